@@ -1,0 +1,22 @@
+package io.github.oidmint.format;
+
+import io.github.oidmint.Internal;
+
+/**
+ * A record that can never pass, and so becomes a dead letter. The message names cause and cure, but never the
+ * document's content: that may be personal data, and messages reach logs.
+ */
+@Internal
+public final class BadRecordException extends RuntimeException {
+    private final Reason reason;
+
+    public BadRecordException(Reason reason, String message) {
+        // No stack trace: it would say nothing about the record, and bad records come in floods.
+        super(message, null, false, false);
+        this.reason = reason;
+    }
+
+    public Reason reason() {
+        return reason;
+    }
+}

@@ -1,0 +1,17 @@
+package io.github.oidmint.format;
+
+import io.github.oidmint.Internal;
+
+/**
+ * How the documents on a topic are encoded: a {@code JsonFormat}, an {@code AvroFormat} or a {@code BsonFormat}.
+ * Immutable. Only oidmint implements this interface.
+ */
+public interface DocumentFormat {
+    /**
+     * Prepares this format for one topology.
+     *
+     * @throws IllegalArgumentException if this format cannot work with the target, such as a field name it forbids
+     */
+    @Internal
+    Splicer splicer(Splicer.Target target);
+}

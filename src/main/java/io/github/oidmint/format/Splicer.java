@@ -1,0 +1,39 @@
+package io.github.oidmint.format;
+
+import io.github.oidmint.Internal;
+import io.github.oidmint.id.ObjectId;
+import java.util.function.Supplier;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a document and puts an id into its bytes. Thread-safe: all tasks of a topology share one. */
+@Internal
+public interface Splicer {
+    /** The deepest nesting that passes. The document itself is level 1. */
+    int MAX_DEPTH = 1000;
+
+    /**
+     * Returns the document with an id. Changes neither argument, and may return {@code value} itself.
+     *
+     * @param ids asked once if the document gets an id; not at all if it keeps its own
+     * @throws BadRecordException if this value can never pass
+     * @throws io.github.oidmint.registry.RegistryUnavailableException if it may pass later
+     * @throws io.github.oidmint.SetupException if the registry refuses oidmint or the derived schema
+     */
+    byte[] addId(byte[] value, Headers headers, Supplier<ObjectId> ids);
+
+    /** Whether a header describes the input's encoding, and so would mislead readers of the output. */
+    default boolean outdates(String headerName) {
+        return false;
+    }
+
+    /**
+     * Where the ids go. A step in a user's own stream may not know its topics.
+     *
+     * @param idField the name of the top-level field that holds the id
+     */
+    record Target(
+            String idField,
+            @Nullable String inputTopic,
+            @Nullable String outputTopic) {}
+}
