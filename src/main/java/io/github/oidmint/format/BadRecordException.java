@@ -16,6 +16,14 @@ public final class BadRecordException extends RuntimeException {
         this.reason = reason;
     }
 
+    /** For a document whose level past {@link Splicer#MAX_DEPTH} opens at this byte. */
+    public static BadRecordException tooDeep(int position) {
+        return new BadRecordException(
+                Reason.TOO_DEEP,
+                "The document is nested more than %s levels deep at byte %s. Flatten it."
+                        .formatted(Splicer.MAX_DEPTH, position));
+    }
+
     public Reason reason() {
         return reason;
     }

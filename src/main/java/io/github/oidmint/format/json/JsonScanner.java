@@ -1,0 +1,150 @@
+package io.github.oidmint.format.json;
+
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Splicer;
+
+/**
+ * Checks one value against RFC 8259 and notes where its top-level id is. It stands in for Jackson's streaming parser,
+ * which costs several copies of the document and lets invalid UTF-8 through. Each step takes the position where it
+ * starts and returns the one after its end.
+ */
+final class JsonScanner {
+    private static final int END = Integer.MIN_VALUE;
+
+    private final byte[] json;
+    private final String idField;
+    private int idCount;
+    private int idPosition;
+
+    JsonScanner(byte[] json, String idField) {
+        this.json = json;
+        this.idField = idField;
+    }
+
+    /** Checks all bytes from {@code start} on, and returns the position of the value's first character. */
+    int scan(int start) {
+        int first = skipSpace(start);
+        int end = skipSpace(value(first, 1));
+        if (end != json.length) {
+            throw JsonErrors.malformed(json, end, "more follows the first value");
+        }
+        return first;
+    }
+
+    /** How many top-level members have the id's name. */
+    int idCount() {
+        return idCount;
+    }
+
+    /** Where the value of the last such member starts. */
+    int idPosition() {
+        return idPosition;
+    }
+
+    int skipSpace(int from) {
+        int at = from;
+        while (at < json.length && isSpace(json[at])) {
+            at++;
+        }
+        return at;
+    }
+
+    private int value(int at, int level) {
+        return switch (peek(at)) {
+            case '"' -> JsonStrings.skip(json, at + 1);
+            case '{' -> object(at, level);
+            case '[' -> array(at, level);
+            case 't' -> literal(at, "true");
+            case 'f' -> literal(at, "false");
+            case 'n' -> literal(at, "null");
+            default -> number(at);
+        };
+    }
+
+    private int object(int brace, int level) {
+        int at = open(brace, level);
+        if (peek(at) == '}') {
+            return at + 1;
+        }
+        while (true) {
+            int name = expect(at, '"', "a member name");
+            at = skipSpace(expect(skipSpace(JsonStrings.skip(json, name)), ':', "a colon"));
+            if (level == 1 && JsonStrings.spells(json, name, idField)) {
+                idCount++;
+                idPosition = at;
+            }
+            at = skipSpace(value(at, level + 1));
+            if (peek(at) != ',') {
+                return expect(at, '}', "a comma or a closing brace");
+            }
+            at = skipSpace(at + 1);
+        }
+    }
+
+    private int array(int bracket, int level) {
+        int at = open(bracket, level);
+        if (peek(at) == ']') {
+            return at + 1;
+        }
+        while (true) {
+            at = skipSpace(value(at, level + 1));
+            if (peek(at) != ',') {
+                return expect(at, ']', "a comma or a closing bracket");
+            }
+            at = skipSpace(at + 1);
+        }
+    }
+
+    private int open(int at, int level) {
+        if (level > Splicer.MAX_DEPTH) {
+            throw BadRecordException.tooDeep(at);
+        }
+        return skipSpace(at + 1);
+    }
+
+    private int literal(int from, String word) {
+        for (int i = 1; i < word.length(); i++) {
+            expect(from + i, word.charAt(i), "a value");
+        }
+        return from + word.length();
+    }
+
+    private int number(int from) {
+        int at = peek(from) == '-' ? from + 1 : from;
+        at = peek(at) == '0' ? at + 1 : digits(at, "a value");
+        if (peek(at) == '.') {
+            at = digits(at + 1, "a digit");
+        }
+        if (peek(at) == 'e' || peek(at) == 'E') {
+            boolean signed = peek(at + 1) == '+' || peek(at + 1) == '-';
+            at = digits(signed ? at + 2 : at + 1, "a digit");
+        }
+        return at;
+    }
+
+    private int digits(int from, String what) {
+        int at = from;
+        while (at < json.length && json[at] >= '0' && json[at] <= '9') {
+            at++;
+        }
+        if (at == from) {
+            throw JsonErrors.expected(json, at, what);
+        }
+        return at;
+    }
+
+    private int expect(int at, char character, String what) {
+        if (peek(at) != character) {
+            throw JsonErrors.expected(json, at, what);
+        }
+        return at + 1;
+    }
+
+    private int peek(int at) {
+        return at < json.length ? json[at] : END;
+    }
+
+    private static boolean isSpace(byte next) {
+        return next <= ' ' && (next == ' ' || next == '\n' || next == '\r' || next == '\t');
+    }
+}
