@@ -1,5 +1,6 @@
 package io.github.oidmint.registry;
 
+import io.github.oidmint.Internal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -29,6 +30,18 @@ public final class InMemorySchemaRegistry implements SchemaRegistry {
     public synchronized int register(String subject, RegistrySchema schema) {
         addOnce(subjects.computeIfAbsent(subject, unused -> new ArrayList<>()), schema);
         return addOnce(schemas, schema);
+    }
+
+    /** The subjects, in alphabetical order. */
+    @Internal
+    public synchronized List<String> subjects() {
+        return subjects.keySet().stream().sorted().toList();
+    }
+
+    /** A subject's schemas, oldest first; none if there is no such subject. */
+    @Internal
+    public synchronized List<RegistrySchema> versions(String subject) {
+        return List.copyOf(subjects.getOrDefault(subject, List.of()));
     }
 
     private static Optional<RegistrySchema> numbered(List<RegistrySchema> list, int number) {

@@ -1,0 +1,74 @@
+package io.github.oidmint.registry;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.oidmint.Internal;
+import io.github.oidmint.registry.RegistrySchema.Reference;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A schema in the requests and answers of Confluent's REST API. */
+@Internal
+public final class SchemaJson {
+    static final ObjectMapper JSON = new ObjectMapper();
+    static final String METADATA = "metadata";
+    static final String RULE_SET = "ruleSet";
+
+    private SchemaJson() {}
+
+    /** Reads the schema in a request or an answer, if it has one. Other fields are ignored. */
+    public static Optional<RegistrySchema> read(JsonNode json) {
+        if (!json.path("schema").isTextual()) {
+            return Optional.empty();
+        }
+        List<Reference> references = new ArrayList<>();
+        for (JsonNode reference : json.path("references")) {
+            references.add(new Reference(
+                    reference.path("name").asText(),
+                    reference.path("subject").asText(),
+                    reference.path("version").asInt()));
+        }
+        return Optional.of(new RegistrySchema(
+                json.path("schemaType").asText(RegistrySchema.AVRO),
+                json.path("schema").asText(),
+                references,
+                textUnlessEmpty(json.path(METADATA)),
+                textUnlessEmpty(json.path(RULE_SET))));
+    }
+
+    /** Leaves out what is empty or the default, which the oldest registries do not know. */
+    public static ObjectNode write(RegistrySchema schema) {
+        ObjectNode json = JSON.createObjectNode().put("schema", schema.text());
+        if (!schema.type().equals(RegistrySchema.AVRO)) {
+            json.put("schemaType", schema.type());
+        }
+        for (Reference reference : schema.references()) {
+            json.withArrayProperty("references")
+                    .addObject()
+                    .put("name", reference.name())
+                    .put("subject", reference.subject())
+                    .put("version", reference.version());
+        }
+        putObject(json, METADATA, schema.metadata());
+        putObject(json, RULE_SET, schema.ruleSet());
+        return json;
+    }
+
+    private static @Nullable String textUnlessEmpty(JsonNode object) {
+        return object.isEmpty() ? null : object.toString();
+    }
+
+    private static void putObject(ObjectNode json, String field, @Nullable String text) {
+        if (text != null) {
+            try {
+                json.set(field, JSON.readTree(text));
+            } catch (JsonProcessingException e) {
+                throw new IllegalArgumentException("A schema's " + field + " must be JSON text", e);
+            }
+        }
+    }
+}
