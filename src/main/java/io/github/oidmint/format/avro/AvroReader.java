@@ -1,0 +1,163 @@
+package io.github.oidmint.format.avro;
+
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Lookalike;
+import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.Splicer;
+
+/**
+ * A position in one Avro datum, and the walk that checks it. It accepts what Avro's own decoder does, but allocates
+ * nothing, and its work is bounded by the bytes that are there, whatever lengths they declare.
+ */
+final class AvroReader {
+    private static final int INT_BYTES = 5;
+    private static final int LONG_BYTES = 10;
+
+    private final byte[] bytes;
+    private int position;
+    private int emptyValuesLeft = Shape.MAX_EMPTY_VALUES;
+
+    AvroReader(byte[] bytes, int position) {
+        this.bytes = bytes;
+        this.position = position;
+    }
+
+    byte[] bytes() {
+        return bytes;
+    }
+
+    int position() {
+        return position;
+    }
+
+    void seek(int position) {
+        this.position = position;
+    }
+
+    /** Steps over one value, which is at {@code level} if it is a record, an array or a map. */
+    void skip(Shape shape, int level) {
+        switch (shape.kind) {
+            case EMPTY -> {}
+            case FIXED -> take(shape.size);
+            case INT -> readVarint(INT_BYTES);
+            case LONG -> readVarint(LONG_BYTES);
+            case BYTES -> take(readLength());
+            case ENUM -> readIndex(shape.size);
+            case UNION -> skip(shape.parts[readIndex(shape.parts.length)], level);
+            case ARRAY -> skipItems(shape.parts[0], false, enter(level));
+            case MAP -> skipItems(shape.parts[0], true, enter(level));
+            case RECORD -> skipFields(shape.parts, enter(level));
+        }
+    }
+
+    void requireEnd() {
+        if (position != bytes.length) {
+            throw malformed("more follows the datum");
+        }
+    }
+
+    /** Opens a record, array or map at this level, and returns the level of what it holds. */
+    int enter(int level) {
+        if (level > Splicer.MAX_DEPTH) {
+            throw BadRecordException.tooDeep(position);
+        }
+        return level + 1;
+    }
+
+    int readInt() {
+        int zigzag = (int) readVarint(INT_BYTES);
+        return (zigzag >>> 1) ^ -(zigzag & 1);
+    }
+
+    long readLong() {
+        long zigzag = readVarint(LONG_BYTES);
+        return (zigzag >>> 1) ^ -(zigzag & 1);
+    }
+
+    int readIndex(int choices) {
+        int index = readInt();
+        if (index < 0 || index >= choices) {
+            throw malformed("a union or enum index is out of range");
+        }
+        return index;
+    }
+
+    /** The length of a string or bytes value, all of which is there. */
+    int readLength() {
+        long length = readLong();
+        if (length < 0 || length > bytes.length - position) {
+            throw malformed(length < 0 ? "a length is negative" : "it is cut short, or a length is too great");
+        }
+        return (int) length;
+    }
+
+    /** The number of items in the next block of an array or map; 0 at its end. */
+    long readBlockCount() {
+        long count = readLong();
+        // A negative count is followed by the block's size in bytes, which decoders do not rely on.
+        if (count < 0 && (count == Long.MIN_VALUE || readLong() < 0)) {
+            throw malformed("a block's count or size is out of range");
+        }
+        return Math.abs(count);
+    }
+
+    /** Steps over so many bytes, and returns where they start. */
+    int take(int length) {
+        if (length > bytes.length - position) {
+            throw malformed("it is cut short");
+        }
+        position += length;
+        return position - length;
+    }
+
+    private void skipFields(Shape[] fields, int level) {
+        for (Shape field : fields) {
+            skip(field, level);
+        }
+    }
+
+    private void skipItems(Shape item, boolean keyed, int level) {
+        for (long count = readBlockCount(); count != 0; count = readBlockCount()) {
+            if (item.kind == Shape.Kind.EMPTY && !keyed) {
+                countEmptyItems(count, item.size);
+                continue;
+            }
+            if (count > bytes.length - position) {
+                throw malformed("it is cut short, or an item count is too great");
+            }
+            for (int left = (int) count; left > 0; left--) {
+                if (keyed) {
+                    take(readLength());
+                }
+                skip(item, level);
+            }
+        }
+    }
+
+    private void countEmptyItems(long count, int valuesEach) {
+        if (count > emptyValuesLeft / valuesEach) {
+            throw malformed("its arrays declare more than " + Shape.MAX_EMPTY_VALUES + " values that take no bytes");
+        }
+        emptyValuesLeft -= (int) count * valuesEach;
+    }
+
+    private long readVarint(int maxBytes) {
+        long value = 0;
+        for (int i = 0; i < maxBytes; i++) {
+            byte next = bytes[take(1)];
+            value |= (next & 0x7fL) << (7 * i);
+            if (next >= 0) {
+                return value;
+            }
+        }
+        throw malformed("a number has too many bytes");
+    }
+
+    private BadRecordException malformed(String cause) {
+        String cure = Lookalike.AVRO.adviceFor(bytes, "Check that the producer writes with the schema that it names.");
+        return new BadRecordException(
+                Reason.MALFORMED,
+                "The value does not fit its Avro schema at byte %s of %s: %s. %s"
+                        .formatted(position, bytes.length, cause, cure));
+    }
+}

@@ -1,0 +1,164 @@
+package io.github.oidmint.format.avro;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.Utf8;
+import io.github.oidmint.format.avro.BsonConversions.Conversion;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToIntFunction;
+import java.util.regex.Pattern;
+import org.apache.avro.LogicalTypes;
+import org.apache.avro.Schema;
+import org.bson.BsonBinarySubType;
+import org.bson.BsonType;
+import org.bson.types.Decimal128;
+
+/** The BSON form of each Avro type that holds no other. */
+final class BsonScalars {
+    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
+    private static final int UUID_LENGTH = 36;
+
+    /** Far more than 34 digits, to allow for trailing zeros, yet few enough that counting them is quick. */
+    private static final int MAX_DECIMAL_BITS = 1024;
+
+    private BsonScalars() {}
+
+    static Conversion conversion(Schema schema) {
+        // Avro leaves out a logical type that does not suit its underlying type.
+        String logicalType =
+                schema.getLogicalType() == null ? "" : schema.getLogicalType().getName();
+        return switch (logicalType) {
+            case "date" -> (in, out, level) -> out.dateTime(TimeUnit.DAYS.toMillis(in.readInt()));
+            case "timestamp-millis" -> timestamp(1);
+            case "timestamp-micros" -> timestamp(1_000);
+            case "timestamp-nanos" -> timestamp(1_000_000);
+            case "decimal" -> decimal(length(schema), ((LogicalTypes.Decimal) schema.getLogicalType()).getScale());
+            case "uuid" ->
+                schema.getType() == Schema.Type.STRING
+                        ? (in, out, level) -> uuid(in, out)
+                        : binary(length(schema), BsonBinarySubType.UUID_STANDARD);
+            default -> plain(schema);
+        };
+    }
+
+    static BadRecordException cannotHold(AvroReader in, String cause) {
+        return refusal(Reason.MALFORMED, in, cause);
+    }
+
+    private static Conversion plain(Schema schema) {
+        return switch (schema.getType()) {
+            case NULL -> (in, out, level) -> BsonType.NULL;
+            case BOOLEAN -> (in, out, level) -> bool(in, out);
+            case INT -> (in, out, level) -> out.int32(in.readInt());
+            case LONG -> (in, out, level) -> out.int64(in.readLong());
+            case FLOAT -> (in, out, level) -> out.float64(take(in, Float.BYTES).getFloat());
+            case DOUBLE ->
+                (in, out, level) -> out.float64(take(in, Double.BYTES).getDouble());
+            case STRING -> (in, out, level) -> string(in, out);
+            case BYTES, FIXED -> binary(length(schema), BsonBinarySubType.BINARY);
+            case ENUM -> symbol(schema.getEnumSymbols());
+            case RECORD, ARRAY, MAP, UNION -> throw new IllegalArgumentException("not a scalar: " + schema.getType());
+        };
+    }
+
+    /** Rounds down, also before 1970, so that the result is the millisecond in which the instant lies. */
+    private static Conversion timestamp(long unitsPerMilli) {
+        return (in, out, level) -> out.dateTime(Math.floorDiv(in.readLong(), unitsPerMilli));
+    }
+
+    private static Conversion binary(ToIntFunction<AvroReader> lengths, BsonBinarySubType subType) {
+        return (in, out, level) -> {
+            int length = lengths.applyAsInt(in);
+            return out.binary(subType, in.bytes(), in.take(length), length);
+        };
+    }
+
+    private static Conversion symbol(List<String> symbols) {
+        List<byte[]> encoded =
+                symbols.stream().map(text -> text.getBytes(UTF_8)).toList();
+        return (in, out, level) -> {
+            byte[] symbol = encoded.get(in.readIndex(encoded.size()));
+            return out.string(symbol, 0, symbol.length);
+        };
+    }
+
+    private static Conversion decimal(ToIntFunction<AvroReader> lengths, int scale) {
+        return (in, out, level) -> {
+            int length = lengths.applyAsInt(in);
+            if (length == 0) {
+                throw cannotHold(in, "a decimal has no bytes");
+            }
+            BigInteger unscaled = new BigInteger(in.bytes(), in.take(length), length);
+            if (unscaled.bitLength() > MAX_DECIMAL_BITS) {
+                throw tooManyDigits(in);
+            }
+            try {
+                return out.decimal(new Decimal128(new BigDecimal(unscaled, scale)));
+            } catch (NumberFormatException e) {
+                // Its message holds the number.
+                throw tooManyDigits(in);
+            }
+        };
+    }
+
+    private static BsonType bool(AvroReader in, BsonBuffer out) {
+        byte value = in.bytes()[in.take(1)];
+        if (value != 0 && value != 1) {
+            throw cannotHold(in, "a boolean is neither 0 nor 1");
+        }
+        return out.bool(value == 1);
+    }
+
+    private static BsonType string(AvroReader in, BsonBuffer out) {
+        int length = in.readLength();
+        int from = in.take(length);
+        if (!Utf8.isValid(in.bytes(), from, from + length)) {
+            throw cannotHold(in, "a string is not UTF-8");
+        }
+        return out.string(in.bytes(), from, length);
+    }
+
+    /** Stricter than {@code UUID.fromString}, which pads short groups with zeros. */
+    private static BsonType uuid(AvroReader in, BsonBuffer out) {
+        int length = in.readLength();
+        int from = in.take(length);
+        String text = length == UUID_LENGTH ? new String(in.bytes(), from, length, ISO_8859_1) : "";
+        if (!UUID.matcher(text).matches()) {
+            throw cannotHold(in, "a uuid is not 8-4-4-4-12 hex digits");
+        }
+        byte[] uuid = HexFormat.of().parseHex(text.replace("-", ""));
+        return out.binary(BsonBinarySubType.UUID_STANDARD, uuid, 0, uuid.length);
+    }
+
+    private static ToIntFunction<AvroReader> length(Schema bytesOrFixed) {
+        if (bytesOrFixed.getType() == Schema.Type.BYTES) {
+            return AvroReader::readLength;
+        }
+        int size = bytesOrFixed.getFixedSize();
+        return in -> size;
+    }
+
+    private static ByteBuffer take(AvroReader in, int length) {
+        return ByteBuffer.wrap(in.bytes(), in.take(length), length).order(ByteOrder.LITTLE_ENDIAN);
+    }
+
+    private static BadRecordException tooManyDigits(AvroReader in) {
+        return refusal(Reason.TOO_LARGE, in, "a decimal is beyond the 34 digits or the range of Decimal128");
+    }
+
+    private static BadRecordException refusal(Reason reason, AvroReader in, String cause) {
+        return new BadRecordException(
+                reason,
+                "BSON cannot hold the value that ends at byte %s: %s. Correct it, or keep the output in Avro."
+                        .formatted(in.position(), cause));
+    }
+}

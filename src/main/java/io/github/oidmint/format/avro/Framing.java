@@ -1,0 +1,67 @@
+package io.github.oidmint.format.avro;
+
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Lookalike;
+import io.github.oidmint.format.Reason;
+import io.github.oidmint.registry.SchemaId;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.UUID;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** The prefix that names a value's schema: a number or a GUID, in front of the payload or in a header. */
+final class Framing {
+    static final String HEADER = "__value_schema_id";
+    static final int PLAIN_BYTES = 1 + Integer.BYTES;
+
+    private static final int GUID_BYTES = 1 + 2 * Long.BYTES;
+    private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
+    private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
+
+    private Framing() {}
+
+    static SchemaId schemaId(byte[] value, Headers headers) {
+        byte[] header = header(headers);
+        byte[] prefix = header != null ? header : value;
+        return switch (prefixLength(prefix)) {
+            case PLAIN_BYTES -> new SchemaId.Numeric((int) INT.get(prefix, 1));
+            case GUID_BYTES ->
+                new SchemaId.Guid(new UUID((long) LONG.get(prefix, 1), (long) LONG.get(prefix, 1 + Long.BYTES)));
+            default -> throw unframed(value, header != null);
+        };
+    }
+
+    /** Where the datum starts, in a value that {@link #schemaId} has accepted. */
+    static int payloadOffset(byte[] value, Headers headers) {
+        return header(headers) != null ? 0 : prefixLength(value);
+    }
+
+    /** Writes the plain prefix at the start of a new, zeroed array. */
+    static void write(byte[] output, int schemaId) {
+        INT.set(output, 1, schemaId);
+    }
+
+    /** As Confluent's deserializers have it: only the last such header counts, and only if it is not null. */
+    private static byte @Nullable [] header(Headers headers) {
+        Header last = headers.lastHeader(HEADER);
+        return last == null ? null : last.value();
+    }
+
+    private static int prefixLength(byte[] bytes) {
+        if (bytes.length >= PLAIN_BYTES && bytes[0] == 0) {
+            return PLAIN_BYTES;
+        }
+        return bytes.length >= GUID_BYTES && bytes[0] == 1 ? GUID_BYTES : 0;
+    }
+
+    private static BadRecordException unframed(byte[] value, boolean hasHeader) {
+        String cause = hasHeader
+                ? "The " + HEADER + " header holds neither a schema id nor a GUID. "
+                : "The " + value.length + "-byte value does not start with a Schema Registry prefix. ";
+        String cure = Lookalike.AVRO.adviceFor(value, "Produce it with a Schema Registry Avro serializer.");
+        return new BadRecordException(Reason.MALFORMED, cause + cure);
+    }
+}

@@ -1,0 +1,128 @@
+package io.github.oidmint.format.avro;
+
+import static io.github.oidmint.format.avro.UnusableSchemaException.quote;
+import static io.github.oidmint.format.avro.UnusableSchemaException.unsupported;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * Puts a schema together again, with each named type defined where it is first used. Users' registries store this
+ * text, and any change to it makes a new version there, so it must stay the same from release to release.
+ */
+final class SchemaText {
+    /** Types within types. It keeps this class and Avro's parser well within the stack. */
+    static final int MAX_DEPTH = 200;
+
+    private final NamedTypes types;
+    private final Set<String> written = new HashSet<>();
+
+    /** For each root that gains the id field, the full name of its copy without one. */
+    private final Map<String, String> innerNames = new HashMap<>();
+
+    private SchemaText(NamedTypes types) {
+        this.types = types;
+    }
+
+    static String selfContained(NamedTypes types, JsonNode root) {
+        return SchemaJson.write(new SchemaText(types).expand(root.deepCopy(), "", 1));
+    }
+
+    /** Adds the field to each root record that lacks it. The schema must be one that Avro's parser has accepted. */
+    static String withId(NamedTypes types, JsonNode root, String idField) {
+        SchemaText text = new SchemaText(types);
+        Iterable<JsonNode> branches = root.isArray() ? root : List.of(root);
+        branches.forEach(branch -> text.reserveInnerName(branch.asText(), idField));
+        return SchemaJson.write(
+                root.isArray()
+                        ? NamedTypes.replaceInnerTypes(root.deepCopy(), branch -> text.expandRoot(branch, idField, 2))
+                        : text.expandRoot(root, idField, 1));
+    }
+
+    private void reserveInnerName(String name, String idField) {
+        ObjectNode definition = types.definition(name);
+        if (definition == null || !NamedTypes.isRecord(definition) || hasField(definition, idField)) {
+            return;
+        }
+        String inner = name + "Nested";
+        for (int n = 2; types.contains(inner) || innerNames.containsValue(inner); n++) {
+            inner = name + "Nested" + n;
+        }
+        innerNames.put(name, inner);
+    }
+
+    private JsonNode expandRoot(JsonNode type, String idField, int depth) {
+        if (!innerNames.containsKey(type.asText())) {
+            return expand(type, "", depth);
+        }
+        ObjectNode definition = Objects.requireNonNull(types.definition(type.asText()));
+        ArrayNode fields = definition.withArrayProperty("fields");
+        for (JsonNode field : fields) {
+            // Readers would take the new field for an old name of this one.
+            if (field.path("aliases") instanceof ArrayNode aliases) {
+                aliases.removeIf(alias -> alias.asText().equals(idField));
+            }
+        }
+        fields.insertObject(0).put("name", idField).put("type", "string");
+        return define(type.asText(), definition, "", depth);
+    }
+
+    private JsonNode expand(JsonNode type, String namespace, int depth) {
+        if (depth > MAX_DEPTH) {
+            throw unsupported("nests types more than " + MAX_DEPTH + " deep. Flatten it.");
+        }
+        if (!type.isTextual()) {
+            return NamedTypes.replaceInnerTypes(type, inner -> expand(inner, namespace, depth + 1));
+        }
+        String name = innerNames.getOrDefault(type.asText(), type.asText());
+        if (written.contains(name)) {
+            return mention(name, namespace);
+        }
+        ObjectNode definition = types.definition(type.asText());
+        if (definition == null) {
+            return type;
+        }
+        if (innerNames.containsKey(type.asText())) {
+            // An old name can stand for only one type, and the root keeps it.
+            definition.remove("aliases");
+        }
+        return define(name, definition, namespace, depth);
+    }
+
+    private JsonNode mention(String name, String enclosing) {
+        String asRead = NamedTypes.qualify(name, enclosing);
+        if (!asRead.equals(name) && written.contains(asRead)) {
+            throw unsupported(
+                    "uses the type %s where %s hides it. Give it a namespace.".formatted(quote(name), quote(asRead)));
+        }
+        return TextNode.valueOf(name);
+    }
+
+    private JsonNode define(String name, ObjectNode definition, String enclosing, int depth) {
+        written.add(name);
+        String namespace = NamedTypes.namespace(name);
+        ObjectNode named = definition.objectNode();
+        named.set("type", definition.remove("type"));
+        named.put("name", NamedTypes.simpleName(name));
+        if (!namespace.equals(enclosing)) {
+            named.put("namespace", namespace);
+        }
+        definition.remove("name");
+        named.setAll(definition);
+        return NamedTypes.replaceInnerTypes(named, inner -> expand(inner, namespace, depth + 1));
+    }
+
+    private static boolean hasField(JsonNode record, String name) {
+        return record.path("fields")
+                .valueStream()
+                .anyMatch(field -> field.path("name").asText().equals(name));
+    }
+}

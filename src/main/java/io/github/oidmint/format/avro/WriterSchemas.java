@@ -1,0 +1,60 @@
+package io.github.oidmint.format.avro;
+
+import io.github.oidmint.Internal;
+import io.github.oidmint.format.Reason;
+import io.github.oidmint.registry.SchemaRegistry;
+import org.apache.avro.Schema;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the schemas of a topic's values, for those who decode them with Avro's own reader. Thread-safe. */
+@Internal
+public final class WriterSchemas {
+    private final PreparedSchemas<Compiled> schemas;
+
+    /** The topic, if it is known, tells a registry with contexts where to look first. */
+    public WriterSchemas(SchemaRegistry registry, @Nullable String topic) {
+        schemas = new PreparedSchemas<>(registry, topic, writer -> compile(writer.schema()));
+    }
+
+    /**
+     * Parses the text of an {@code .avsc} file as a registry would, without checking names and defaults.
+     *
+     * @throws org.apache.avro.SchemaParseException if it is not a schema
+     */
+    public static Schema parse(String text) {
+        return SchemaJson.parse(text);
+    }
+
+    /**
+     * Checks that the value is exactly one datum, so that a decoder will meet no false length in it.
+     *
+     * @throws io.github.oidmint.format.BadRecordException if it is not, or if its schema is unknown or unsupported
+     */
+    public Datum check(byte[] value, Headers headers) {
+        Compiled compiled = schemas.get(Framing.schemaId(value, headers));
+        int offset = Framing.payloadOffset(value, headers);
+        AvroReader in = new AvroReader(value, offset);
+        in.skip(compiled.shape(), 1);
+        in.requireEnd();
+        return new Datum(compiled.schema(), offset);
+    }
+
+    private static Compiled compile(Schema schema) {
+        if (schema.getType() == Schema.Type.BYTES) {
+            throw new UnusableSchemaException(
+                    Reason.NOT_A_DOCUMENT, "is a top-level bytes, which serializers write raw and not as Avro.");
+        }
+        return new Compiled(schema, new Shape.Compiler().compile(schema));
+    }
+
+    /**
+     * How to decode a value.
+     *
+     * @param schema with its references inlined; the same instance for as long as it is cached
+     * @param offset where the datum starts; it runs to the end of the value
+     */
+    public record Datum(Schema schema, int offset) {}
+
+    private record Compiled(Schema schema, Shape shape) {}
+}

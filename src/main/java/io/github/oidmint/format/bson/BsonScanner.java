@@ -1,0 +1,192 @@
+package io.github.oidmint.format.bson;
+
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Lookalike;
+import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.Splicer;
+import io.github.oidmint.format.Utf8;
+import io.github.oidmint.id.ObjectId;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * Checks one value against the BSON specification and notes where its top-level id is. Each step takes the position
+ * where it starts and the limit that it must not pass, and returns the position after its end.
+ */
+final class BsonScanner {
+    static final VarHandle INT32 = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+
+    static final byte OBJECT_ID = 0x07;
+    static final byte NULL = 0x0a;
+
+    private static final byte DOUBLE = 0x01;
+    private static final byte STRING = 0x02;
+    private static final byte DOCUMENT = 0x03;
+    private static final byte ARRAY = 0x04;
+    private static final byte BINARY = 0x05;
+    private static final byte UNDEFINED = 0x06;
+    private static final byte BOOLEAN = 0x08;
+    private static final byte DATE_TIME = 0x09;
+    private static final byte REGEX = 0x0b;
+    private static final byte DB_POINTER = 0x0c;
+    private static final byte CODE = 0x0d;
+    private static final byte SYMBOL = 0x0e;
+    private static final byte CODE_WITH_SCOPE = 0x0f;
+    private static final byte INT = 0x10;
+    private static final byte TIMESTAMP = 0x11;
+    private static final byte LONG = 0x12;
+    private static final byte DECIMAL = 0x13;
+    private static final byte MAX_KEY = 0x7f;
+    private static final byte MIN_KEY = (byte) 0xff;
+
+    private static final byte OLD_BINARY_SUBTYPE = 0x02;
+    private static final int EMPTY_DOCUMENT_BYTES = 5;
+
+    private final byte[] bson;
+    private final byte[] idName;
+    private int idCount;
+    private int idPosition;
+
+    BsonScanner(byte[] bson, byte[] idName) {
+        this.bson = bson;
+        this.idName = idName;
+    }
+
+    void scan() {
+        int end = document(0, bson.length, 1);
+        if (end != bson.length) {
+            throw malformed(end, "more follows the document");
+        }
+    }
+
+    /** How many top-level elements have the id's name. */
+    int idCount() {
+        return idCount;
+    }
+
+    /** Where the type byte of the last such element is. */
+    int idPosition() {
+        return idPosition;
+    }
+
+    private int document(int start, int limit, int level) {
+        if (level > Splicer.MAX_DEPTH) {
+            throw BadRecordException.tooDeep(start);
+        }
+        int last = start + length(start, EMPTY_DOCUMENT_BYTES, limit - start) - 1;
+        if (bson[last] != 0) {
+            throw malformed(last, "a document does not end with a NUL");
+        }
+        int element = start + Integer.BYTES;
+        while (element < last) {
+            int value = name(element + 1, last);
+            if (level == 1 && Arrays.equals(bson, element + 1, value - 1, idName, 0, idName.length)) {
+                idCount++;
+                idPosition = element;
+            }
+            element = value(element, value, last, level);
+        }
+        return last + 1;
+    }
+
+    private int value(int element, int at, int limit, int level) {
+        return switch (bson[element]) {
+            case NULL, UNDEFINED, MIN_KEY, MAX_KEY -> at;
+            case BOOLEAN -> bool(at, limit);
+            case INT -> fixed(at, Integer.BYTES, limit);
+            case LONG, DOUBLE, DATE_TIME, TIMESTAMP -> fixed(at, Long.BYTES, limit);
+            case OBJECT_ID -> fixed(at, ObjectId.BYTES, limit);
+            case DECIMAL -> fixed(at, 2 * Long.BYTES, limit);
+            case STRING, CODE, SYMBOL -> string(at, limit);
+            case DOCUMENT, ARRAY -> document(at, limit, level + 1);
+            case BINARY -> binary(at, limit);
+            case REGEX -> name(name(at, limit), limit);
+            case DB_POINTER -> fixed(string(at, limit), ObjectId.BYTES, limit);
+            case CODE_WITH_SCOPE -> codeWithScope(at, limit, level);
+            default -> throw malformed(element, "an element has an unknown type");
+        };
+    }
+
+    /** Text up to a NUL. */
+    private int name(int start, int limit) {
+        int highBits = 0;
+        for (int at = start; at < limit; at++) {
+            if (bson[at] == 0) {
+                if (highBits < 0) {
+                    requireUtf8(start, at);
+                }
+                return at + 1;
+            }
+            highBits |= bson[at];
+        }
+        throw malformed(start, "a name or pattern does not end within its document");
+    }
+
+    private int string(int at, int limit) {
+        int text = at + Integer.BYTES;
+        int last = text + length(at, 1, limit - text) - 1;
+        if (bson[last] != 0) {
+            throw malformed(last, "a string does not end with a NUL");
+        }
+        requireUtf8(text, last);
+        return last + 1;
+    }
+
+    private int binary(int at, int limit) {
+        int data = at + Integer.BYTES + 1;
+        int length = length(at, 0, limit - data);
+        if (bson[data - 1] == OLD_BINARY_SUBTYPE) {
+            // It repeats its length inside.
+            int inner = length - Integer.BYTES;
+            length(data, inner, inner);
+        }
+        return data + length;
+    }
+
+    private int codeWithScope(int at, int limit, int level) {
+        int end = at + length(at, Integer.BYTES, limit - at);
+        if (document(string(at + Integer.BYTES, end), end, level + 1) != end) {
+            throw malformed(at, "code with scope is shorter than its length");
+        }
+        return end;
+    }
+
+    private int bool(int at, int limit) {
+        int end = fixed(at, 1, limit);
+        if (bson[at] != 0 && bson[at] != 1) {
+            throw malformed(at, "a boolean is neither 0 nor 1");
+        }
+        return end;
+    }
+
+    private int fixed(int at, int size, int limit) {
+        if (size > limit - at) {
+            throw malformed(at, "it is cut short");
+        }
+        return at + size;
+    }
+
+    private int length(int at, int min, int max) {
+        fixed(at, Integer.BYTES, bson.length);
+        int length = (int) INT32.get(bson, at);
+        if (length < 0 || length < min || length > max) {
+            throw malformed(at, "it is cut short, or a length is wrong");
+        }
+        return length;
+    }
+
+    private void requireUtf8(int from, int to) {
+        if (!Utf8.isValid(bson, from, to)) {
+            throw malformed(from, "a name or string is not UTF-8");
+        }
+    }
+
+    private BadRecordException malformed(int at, String cause) {
+        String cure = Lookalike.BSON.adviceFor(bson, "Send one BSON document a record.");
+        return new BadRecordException(
+                Reason.MALFORMED,
+                "The value is not valid BSON at byte %s of %s: %s. %s".formatted(at, bson.length, cause, cure));
+    }
+}
