@@ -58,9 +58,8 @@ public final class Broker implements AutoCloseable {
         try {
             BrokerSettings settings = BrokerSettings.reservePorts(host, advertisedHost, port);
             Path logDir = dataDir.toAbsolutePath().resolve("kafka");
-            KafkaConfig config = config(settings.toProperties(logDir, overrides));
             Broker broker = new Broker(settings, lock(dataDir));
-            broker.startOrClose(config, logDir);
+            broker.startOrClose(logDir, overrides);
             return broker;
         } catch (IOException e) {
             throw new SetupException(
@@ -119,9 +118,10 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    private void startOrClose(KafkaConfig config, Path logDir) {
+    private void startOrClose(Path logDir, Map<String, String> overrides) {
         try {
             shieldedFromInterrupts(() -> {
+                KafkaConfig config = config(settings.toProperties(logDir, overrides));
                 formatIfNew(logDir);
                 KafkaRaftServer created = new KafkaRaftServer(config, Time.SYSTEM);
                 server = created;
@@ -130,6 +130,9 @@ public final class Broker implements AutoCloseable {
             });
         } catch (CompletionException e) {
             close();
+            if (e.getCause() instanceof ConfigException mistake) {
+                throw mistake;
+            }
             Throwable cause = e;
             while (cause.getCause() != null) {
                 cause = cause.getCause();
@@ -165,7 +168,10 @@ public final class Broker implements AutoCloseable {
         }
     }
 
-    /** An interrupt closes the file that a thread is writing, and Kafka answers such a disk failure by halting. */
+    /**
+     * An interrupt closes the file that a thread is writing, and Kafka answers such a disk failure by halting. It also
+     * breaks the loading of Log4j, for the life of the JVM.
+     */
     private static void shieldedFromInterrupts(Callable<?> step) {
         CompletableFuture<?> done = new CompletableFuture<>();
         Runnable task = () -> {

@@ -159,7 +159,11 @@ final class RegistryRoutes {
 
     /** Ids and versions count from 1, so 0 stands for anything that is no number. */
     private static int number(String text) {
-        return text.matches("\\d{1,9}") ? Integer.parseInt(text) : 0;
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException e) {
+            return 0;
+        }
     }
 
     private static RegistryError schemaNotFound() {

@@ -96,6 +96,7 @@ final class SchemaStore {
     private void save(JsonNode change) {
         if (file != null) {
             try {
+                Files.createDirectories(file.toAbsolutePath().getParent());
                 Files.writeString(file, change + "\n", CREATE, APPEND);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);

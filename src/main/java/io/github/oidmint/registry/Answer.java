@@ -1,0 +1,82 @@
+package io.github.oidmint.registry;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.oidmint.SetupException;
+import java.util.Optional;
+
+/**
+ * What a server said, when it was not an outage.
+ *
+ * @param json the body; a missing node if it is not JSON
+ */
+record Answer(Endpoint endpoint, Request request, int status, JsonNode json) {
+    private static final String CHECK_URL =
+            "Check that schema.registry.url names a Confluent-compatible registry, with its base path.";
+
+    /** The registry's own code, or 0 if the body has none. */
+    int errorCode() {
+        return json.path("error_code").asInt();
+    }
+
+    boolean isSuccess() {
+        return status / 100 == 2;
+    }
+
+    /** Whether a registry says that it lacks the subject, version or schema. A wrong path is a 404 without that. */
+    boolean isNotFound() {
+        return status == 404 && errorCode() >= 40401 && errorCode() <= 40403;
+    }
+
+    /** The schema that was asked for, or nothing if the registry has none. Anything else is a wrong set-up. */
+    Optional<RegistrySchema> schema() {
+        if (isNotFound()) {
+            return Optional.empty();
+        }
+        requireSuccess();
+        return Optional.of(
+                SchemaJson.read(json).orElseThrow(() -> refusal("The answer holds no schema. " + CHECK_URL)));
+    }
+
+    int id() {
+        requireSuccess();
+        if (!json.path("id").isInt()) {
+            throw refusal("The answer holds no schema id. " + CHECK_URL);
+        }
+        return json.path("id").intValue();
+    }
+
+    void requireSuccess() {
+        if (!isSuccess()) {
+            throw refusal(cure());
+        }
+    }
+
+    /** The status, and the registry's own words if it had any. */
+    String summary() {
+        String words = endpoint.quote(json.path("message").asText(""));
+        return "HTTP " + status + (words.isEmpty() ? "" : " (" + words + ")");
+    }
+
+    private SetupException refusal(String cure) {
+        return new SetupException(
+                "The schema registry at %s answered %s with %s. %s".formatted(endpoint, request, summary(), cure));
+    }
+
+    private String cure() {
+        return switch (status) {
+            case 301, 302, 303, 307, 308 ->
+                "oidmint follows no redirect, which could send its credentials elsewhere. "
+                        + "Set schema.registry.url to the final address, often the https one.";
+            case 401 -> "Set valid credentials, in basic.auth.user.info or bearer.auth.token.";
+            case 403 -> "Let this user read the input's subjects, and read and write the output's.";
+            case 404 -> isNotFound() ? "Register the schemas that this one refers to first." : CHECK_URL;
+            case 407 -> "oidmint cannot log in to a proxy. Use a proxy.host that needs no password.";
+            case 409 ->
+                "The schema is not compatible with the subject's earlier ones. "
+                        + "Set the subject's compatibility to NONE, or use another topic.";
+            case 413, 422 ->
+                "Check that the schema is valid and not too large, and that the registry is not read-only.";
+            default -> CHECK_URL;
+        };
+    }
+}

@@ -1,0 +1,122 @@
+package io.github.oidmint.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.common.config.ConfigException;
+
+/** The headers that authenticate a request to one URL, and the secrets to keep out of what is said about it. */
+final class Credentials {
+    private static final String BASIC_SOURCE = "basic.auth.credentials.source";
+    private static final String USER_INFO = "basic.auth.user.info";
+    private static final String BEARER_SOURCE = "bearer.auth.credentials.source";
+    private static final String TOKEN = "bearer.auth.token";
+    private static final String CLUSTER = "bearer.auth.logical.cluster";
+    private static final String POOL = "bearer.auth.identity.pool.id";
+    private static final int MAX_QUOTED_CHARS = 500;
+
+    private final Map<String, String> headers = new HashMap<>();
+    private final List<String> secrets = new ArrayList<>();
+
+    Credentials(ClientSettings settings, RegistryUrl url) {
+        refuseOtherSources(settings);
+        Optional<String> userInfo = userInfo(settings, url);
+        if (settings.text(BEARER_SOURCE).isEmpty() && settings.text(TOKEN).isEmpty()) {
+            userInfo.ifPresent(this::useBasic);
+        } else if (userInfo.isPresent() || settings.text(BASIC_SOURCE).isPresent()) {
+            throw new ConfigException("The registry has both basic and bearer credentials. Remove one of the two.");
+        } else {
+            useBearer(settings);
+        }
+        Optional.ofNullable(url.rawUserInfo()).ifPresent(this::hideUserInfo);
+        secrets.removeIf(String::isEmpty);
+        secrets.sort(Comparator.comparingInt(String::length).reversed());
+    }
+
+    Map<String, String> headers() {
+        return headers;
+    }
+
+    /** Makes a server's words fit for a log: one short line, without any credentials that it echoes. */
+    String quote(String text) {
+        String safe = text;
+        for (String secret : secrets) {
+            safe = safe.replace(secret, "[hidden]");
+        }
+        safe = safe.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+", " ").strip();
+        return safe.length() > MAX_QUOTED_CHARS ? safe.substring(0, MAX_QUOTED_CHARS) + "..." : safe;
+    }
+
+    private static void refuseOtherSources(ClientSettings settings) {
+        requireSource(settings, BASIC_SOURCE, List.of("URL", "USER_INFO"));
+        requireSource(settings, BEARER_SOURCE, List.of("STATIC_TOKEN"));
+        for (String key : settings.family("bearer.auth.").keySet()) {
+            if (!Set.of(BEARER_SOURCE, TOKEN, CLUSTER, POOL).contains(key)
+                    && settings.text(key).isPresent()) {
+                throw ClientSettings.refusal(key, "oidmint fetches no tokens, so give it one in " + TOKEN);
+            }
+        }
+    }
+
+    private static void requireSource(ClientSettings settings, String key, List<String> supported) {
+        settings.text(key).filter(source -> !supported.contains(source)).ifPresent(source -> {
+            String name = source.matches("[A-Z_]{1,30}") ? key + "=" + source : "This " + key;
+            throw new ConfigException("%s is not supported. Use %s.".formatted(name, String.join(" or ", supported)));
+        });
+    }
+
+    private static Optional<String> userInfo(ClientSettings settings, RegistryUrl url) {
+        Optional<String> inUrl =
+                Optional.ofNullable(url.rawUserInfo()).map(raw -> URLDecoder.decode(raw.replace("+", "%2B"), UTF_8));
+        Optional<String> inSetting = settings.text(USER_INFO);
+        if (inSetting.isPresent() && !inSetting.get().contains(":")) {
+            throw new ConfigException(USER_INFO + " has no colon. Write it as user:password.");
+        }
+        return switch (settings.text(BASIC_SOURCE).orElse("")) {
+            case "URL" -> inUrl;
+            case "USER_INFO" -> Optional.of(inSetting.orElseThrow(() -> missing(USER_INFO, BASIC_SOURCE)));
+            default -> inUrl.or(() -> inSetting);
+        };
+    }
+
+    private void useBasic(String userInfo) {
+        String encoded = Base64.getEncoder().encodeToString(userInfo.getBytes(UTF_8));
+        headers.put("Authorization", "Basic " + encoded);
+        secrets.add(encoded);
+        hideUserInfo(userInfo);
+    }
+
+    private void useBearer(ClientSettings settings) {
+        String token = headerValue(settings, TOKEN).orElseThrow(() -> missing(TOKEN, BEARER_SOURCE));
+        headers.put("Authorization", "Bearer " + token);
+        secrets.add(token);
+        headerValue(settings, CLUSTER).ifPresent(cluster -> headers.put("target-sr-cluster", cluster));
+        headerValue(settings, POOL).ifPresent(pool -> headers.put("Confluent-Identity-Pool-Id", pool));
+    }
+
+    private void hideUserInfo(String userInfo) {
+        secrets.add(userInfo);
+        secrets.add(userInfo.substring(userInfo.indexOf(':') + 1));
+    }
+
+    /** The JDK would refuse such a value too, but would quote it. */
+    private static Optional<String> headerValue(ClientSettings settings, String key) {
+        Optional<String> value = settings.text(key);
+        if (value.isPresent() && !value.get().matches("[ -~]+")) {
+            throw new ConfigException(key + " holds a line break or another character that is not printable ASCII.");
+        }
+        return value;
+    }
+
+    private static ConfigException missing(String key, String source) {
+        return new ConfigException("%s is not set, but %s asks for it.".formatted(key, source));
+    }
+}

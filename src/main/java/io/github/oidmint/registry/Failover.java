@@ -1,0 +1,95 @@
+package io.github.oidmint.registry;
+
+import java.net.InetSocketAddress;
+import java.net.ProxySelector;
+import java.net.http.HttpClient;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.stream.Collectors;
+import org.apache.kafka.common.errors.InterruptException;
+
+/**
+ * Gets a request answered by one of a registry's URLs, starting with the one that answered last. It gives up soon: a
+ * running topology tries again without end, and a start must fail within a minute.
+ */
+final class Failover {
+    private final List<Endpoint> endpoints = new ArrayList<>();
+    private final int maxRetries;
+    private final long firstWaitMs;
+    private final long maxWaitMs;
+    private volatile int preferred;
+
+    Failover(ClientSettings settings) {
+        List<RegistryUrl> urls = RegistryUrl.parseList(settings);
+        maxRetries = settings.number("max.retries", 2, 0, Integer.MAX_VALUE);
+        firstWaitMs = settings.millis("retries.wait.ms", 200, 0).toMillis();
+        maxWaitMs = settings.millis("retries.max.wait.ms", 2_000, 0).toMillis();
+        Duration timeout = settings.millis("http.read.timeout.ms", 10_000, 1);
+        HttpClient client = httpClient(settings);
+        urls.forEach(url -> endpoints.add(new Endpoint(client, url, new Credentials(settings, url), timeout)));
+        if (settings.flag("url.randomize", false)) {
+            preferred = ThreadLocalRandom.current().nextInt(endpoints.size());
+        }
+    }
+
+    Answer send(Request request) {
+        try {
+            return sendWithRetries(request);
+        } catch (InterruptedException e) {
+            // This constructor sets the thread's flag again.
+            throw new InterruptException("Interrupted while waiting for the schema registry", e);
+        }
+    }
+
+    private Answer sendWithRetries(Request request) throws InterruptedException {
+        List<Endpoint> candidates = new ArrayList<>(endpoints);
+        Collections.rotate(candidates, -preferred);
+        Map<Endpoint, String> failures = new LinkedHashMap<>();
+        for (int retry = 0; ; retry++) {
+            for (Endpoint endpoint : List.copyOf(candidates)) {
+                try {
+                    Answer answer = endpoint.send(request);
+                    preferred = endpoints.indexOf(endpoint);
+                    return answer;
+                } catch (Endpoint.Outage outage) {
+                    failures.put(endpoint, endpoint + ": " + outage.getMessage());
+                    if (outage.timedOut()) {
+                        // Retries are for quick failures. They would multiply a time-out.
+                        candidates.remove(endpoint);
+                    }
+                }
+            }
+            if (retry == maxRetries || candidates.isEmpty()) {
+                throw new RegistryUnavailableException(
+                        "The schema registry is unavailable at %s. Check that it is up and that schema.registry.url is right."
+                                .formatted(String.join("; at ", failures.values())),
+                        null);
+            }
+            long longestMs = Math.min(maxWaitMs, firstWaitMs << Math.min(retry, Integer.SIZE - 1));
+            Thread.sleep(ThreadLocalRandom.current().nextLong(longestMs + 1));
+        }
+    }
+
+    private static HttpClient httpClient(ClientSettings settings) {
+        HttpClient.Builder client = HttpClient.newBuilder()
+                // Proxies stumble over the offer to upgrade to HTTP/2, and these few calls gain nothing from it.
+                .version(HttpClient.Version.HTTP_1_1)
+                .connectTimeout(settings.millis("http.connect.timeout.ms", 5_000, 1));
+        settings.text("proxy.host").ifPresent(host -> {
+            int port = settings.number("proxy.port", 0, 1, RegistryUrl.MAX_PORT);
+            client.proxy(ProxySelector.of(InetSocketAddress.createUnresolved(host, port)));
+        });
+        TlsSettings.apply(settings, client);
+        return client.build();
+    }
+
+    @Override
+    public String toString() {
+        return endpoints.stream().map(Endpoint::toString).collect(Collectors.joining(","));
+    }
+}
