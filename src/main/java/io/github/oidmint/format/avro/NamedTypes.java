@@ -1,6 +1,7 @@
 package io.github.oidmint.format.avro;
 
 import static io.github.oidmint.format.avro.UnusableSchemaException.invalid;
+import static io.github.oidmint.format.avro.UnusableSchemaException.unsupported;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  * by full name. They stay JSON trees, because Avro's model forgets some of what a schema says.
  */
 final class NamedTypes {
+    /** Avro's parser takes time that grows with the square of this number: seconds here, half a minute at 5,000. */
+    static final int MAX_TYPES = 2000;
+
     private static final Set<String> PRIMITIVES =
             Set.of("null", "boolean", "int", "long", "float", "double", "bytes", "string");
     private static final Set<String> NAMED = Set.of("record", "error", "enum", "fixed");
@@ -101,6 +105,9 @@ final class NamedTypes {
             throw invalid("a type is named " + name);
         }
         names.add(name);
+        if (names.size() > MAX_TYPES) {
+            throw unsupported("has more than " + MAX_TYPES + " named types. Split it.");
+        }
         definition.put("name", simpleName(name)).remove("namespace");
         replaceInnerTypes(definition, inner -> collect(inner, namespace(name)));
         ObjectNode earlier = definitions.putIfAbsent(name, definition);

@@ -24,6 +24,7 @@ final class SchemaText {
 
     private final NamedTypes types;
     private final Set<String> written = new HashSet<>();
+    private final Set<String> unfinished = new HashSet<>();
 
     /** For each root that gains the id field, the full name of its copy without one. */
     private final Map<String, String> innerNames = new HashMap<>();
@@ -97,11 +98,15 @@ final class SchemaText {
         return define(name, definition, namespace, depth);
     }
 
+    /**
+     * Avro has no way to spell a name without a namespace inside one. Its parser falls back to such a type only if the
+     * type's definition is complete, and if the namespace has none of that name.
+     */
     private JsonNode mention(String name, String enclosing) {
         String asRead = NamedTypes.qualify(name, enclosing);
-        if (!asRead.equals(name) && written.contains(asRead)) {
-            throw unsupported(
-                    "uses the type %s where %s hides it. Give it a namespace.".formatted(quote(name), quote(asRead)));
+        if (!asRead.equals(name) && (written.contains(asRead) || unfinished.contains(name))) {
+            throw unsupported("uses the type %s where readers would take it for %s. Give it a namespace."
+                    .formatted(quote(name), quote(asRead)));
         }
         return TextNode.valueOf(name);
     }
@@ -117,7 +122,10 @@ final class SchemaText {
         }
         definition.remove("name");
         named.setAll(definition);
-        return NamedTypes.replaceInnerTypes(named, inner -> expand(inner, namespace, depth + 1));
+        unfinished.add(name);
+        NamedTypes.replaceInnerTypes(named, inner -> expand(inner, namespace, depth + 1));
+        unfinished.remove(name);
+        return named;
     }
 
     private static boolean hasField(JsonNode record, String name) {

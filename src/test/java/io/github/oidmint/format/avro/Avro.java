@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
@@ -71,11 +72,16 @@ final class Avro {
         return registry.findById(ByteBuffer.wrap(value).getInt(1), null).orElseThrow();
     }
 
+    /** Always the same kind of reader, so that equal maps print in the same order. */
+    static GenericDatumReader<GenericRecord> reader(Schema schema) {
+        return new GenericDatumReader<>(schema, schema, new GenericData().setFastReaderEnabled(false));
+    }
+
     static GenericRecord consume(SchemaRegistry registry, byte[] value) {
         Schema schema = WriterSchemas.parse(schemaOf(registry, value).text());
         BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(value, 5, value.length - 5, null);
         try {
-            GenericRecord record = new GenericDatumReader<GenericRecord>(schema).read(null, decoder);
+            GenericRecord record = reader(schema).read(null, decoder);
             assertThat(decoder.isEnd()).as("no bytes are left").isTrue();
             return record;
         } catch (IOException e) {

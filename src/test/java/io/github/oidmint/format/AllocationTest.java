@@ -1,0 +1,59 @@
+package io.github.oidmint.format;
+
+import static io.github.oidmint.format.Splices.ID;
+import static io.github.oidmint.format.Splices.TARGET;
+import static io.github.oidmint.format.Splices.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import io.github.oidmint.format.avro.AvroFormat;
+import io.github.oidmint.format.bson.BsonFormat;
+import io.github.oidmint.format.json.JsonFormat;
+import io.github.oidmint.id.ObjectId;
+import io.github.oidmint.registry.InMemorySchemaRegistry;
+import io.github.oidmint.registry.RegistrySchema;
+import java.lang.management.ManagementFactory;
+import java.util.function.Supplier;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.junit.jupiter.api.Test;
+
+class AllocationTest {
+    private static final int ROUNDS = 10_000;
+    private static final int ARRAY_HEADER_BYTES = 16;
+
+    @Test
+    void aJsonSpliceAllocatesLittleMoreThanItsOutput() {
+        byte[] value = "{\"\\u00e9\":[1,{\"b\":\"é\"}],\"_i\":null}".getBytes(UTF_8);
+        assertThat(extraBytes(JsonFormat.extended(), value)).isLessThanOrEqualTo(100);
+    }
+
+    @Test
+    void aBsonSpliceAllocatesLittleMoreThanItsOutput() {
+        assertThat(extraBytes(BsonFormat.of(), bytes("0e000000 02 6100 02000000 6200 00")))
+                .isLessThanOrEqualTo(100);
+    }
+
+    @Test
+    void anAvroSpliceAllocatesLittleMoreThanItsOutput() {
+        InMemorySchemaRegistry registry = new InMemorySchemaRegistry();
+        registry.register("in-value", RegistrySchema.avro("""
+                {"type":"record","name":"R","fields":[{"name":"a","type":{"type":"array","items":"string"}}]}"""));
+        assertThat(extraBytes(AvroFormat.of(registry), bytes("00 00000001 04 0261 0262 00")))
+                .isLessThanOrEqualTo(100);
+    }
+
+    private static long extraBytes(DocumentFormat format, byte[] value) {
+        ThreadMXBean threads = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+        Splicer splicer = format.splicer(TARGET);
+        Headers headers = new RecordHeaders();
+        Supplier<ObjectId> ids = () -> ID;
+        int outputBytes = ARRAY_HEADER_BYTES + splicer.addId(value, headers, ids).length;
+        long before = threads.getCurrentThreadAllocatedBytes();
+        for (int i = 0; i < ROUNDS; i++) {
+            splicer.addId(value, headers, ids);
+        }
+        return (threads.getCurrentThreadAllocatedBytes() - before) / ROUNDS - outputBytes;
+    }
+}
