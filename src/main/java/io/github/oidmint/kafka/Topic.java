@@ -1,0 +1,62 @@
+package io.github.oidmint.kafka;
+
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_COMPACT;
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
+
+import io.github.oidmint.SetupException;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.acl.AclOperation;
+
+/** A topic as the cluster described it, with its effective settings. */
+public record Topic(TopicDescription description, Map<String, String> settings) {
+    /** A broker's default for {@code max.message.bytes}. */
+    public static final int DEFAULT_MAX_MESSAGE_BYTES = 1_048_588;
+
+    public String name() {
+        return description.name();
+    }
+
+    public Uuid id() {
+        return description.topicId();
+    }
+
+    public int partitions() {
+        return description.partitions().size();
+    }
+
+    /** The smallest of any partition, since one that is being moved lists its old and its new replicas. */
+    public short replicationFactor() {
+        return (short) description.partitions().stream()
+                .mapToInt(partition -> partition.replicas().size())
+                .min()
+                .orElseThrow();
+    }
+
+    public int maxMessageBytes() {
+        return (int) number(MAX_MESSAGE_BYTES_CONFIG, DEFAULT_MAX_MESSAGE_BYTES);
+    }
+
+    public boolean isCompacted() {
+        return settings.getOrDefault(CLEANUP_POLICY_CONFIG, "").contains(CLEANUP_POLICY_COMPACT);
+    }
+
+    /** A numeric setting, or {@code fallback} from a broker that does not report it. */
+    public long number(String setting, long fallback) {
+        String value = settings.get(setting);
+        return value == null ? fallback : Long.parseLong(value);
+    }
+
+    /** Throws a {@link SetupException} if the broker says that this client lacks the permission. */
+    public void require(AclOperation operation) {
+        Set<AclOperation> allowed = description.authorizedOperations();
+        if (allowed != null && !allowed.contains(operation)) {
+            String name = operation.name();
+            throw Cluster.denied(name.charAt(0) + name.substring(1).toLowerCase(Locale.ROOT), "topic " + name());
+        }
+    }
+}

@@ -1,0 +1,98 @@
+package io.github.oidmint.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.github.oidmint.format.BadRecordException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one task's dead letters. Users store them, so the headers' names and values never change. */
+final class DeadLetters {
+    /** The smallest topic limit that holds the error headers. */
+    static final int MIN_BYTES = 1024;
+
+    /** The most that a dead letter takes with no key, no value, and no text in its message. */
+    private static final int BARE_BYTES = 600;
+
+    private static final int MAX_MESSAGE_CHARS = 1000;
+    private static final String KAFKA_PREFIX = "__streams.errors.";
+    private static final String OWN_PREFIX = "oidmint.error.";
+
+    /** Never null, which a reader would take for a delete. */
+    private static final byte[] DROPPED_VALUE = {};
+
+    private final Destination destination;
+    private final ProcessingContext task;
+
+    DeadLetters(Destination destination, ProcessingContext task) {
+        this.destination = destination;
+        this.task = task;
+    }
+
+    static boolean isErrorHeader(String name) {
+        return name.startsWith(KAFKA_PREFIX) || name.startsWith(OWN_PREFIX);
+    }
+
+    /** The original record with the error headers, less as much of it as its topic cannot hold. */
+    Outgoing of(
+            byte @Nullable [] key, byte @Nullable [] value, Headers headers, long timestamp, BadRecordException fault) {
+        List<Header> originals = Arrays.stream(headers.toArray())
+                .filter(header -> !isErrorHeader(header.key()))
+                .toList();
+        List<Header> errors = errorHeaders(fault);
+        long time = destination.acceptable(timestamp, task.currentSystemTimeMs());
+
+        Outgoing letter = letter(key, value, originals, errors, time, null);
+        if (letter.size() > destination.maxBytes()) {
+            letter = letter(key, DROPPED_VALUE, originals, errors, time, "value");
+        }
+        if (letter.size() > destination.maxBytes()) {
+            letter = letter(key, DROPPED_VALUE, List.of(), errors, time, "value,headers");
+        }
+        if (letter.size() > destination.maxBytes()) {
+            letter = letter(null, DROPPED_VALUE, List.of(), errors, time, "value,headers,key");
+        }
+        return letter;
+    }
+
+    private Outgoing letter(
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            List<Header> originals,
+            List<Header> errors,
+            long timestamp,
+            @Nullable String dropped) {
+        Headers headers = new RecordHeaders(originals);
+        errors.forEach(headers::add);
+        if (dropped != null) {
+            headers.add(text(OWN_PREFIX + "truncated", dropped));
+        }
+        return new Outgoing(key, value, headers, timestamp, task.taskId().partition(), true);
+    }
+
+    private List<Header> errorHeaders(BadRecordException fault) {
+        String message = String.valueOf(fault.getMessage());
+        int room = Math.max(0, Math.min(MAX_MESSAGE_CHARS, (destination.maxBytes() - BARE_BYTES) / 3));
+        List<Header> errors = new ArrayList<>();
+        errors.add(text(OWN_PREFIX + "reason", fault.reason().label()));
+        errors.add(text(KAFKA_PREFIX + "exception", fault.getClass().getName()));
+        errors.add(text(KAFKA_PREFIX + "message", message.substring(0, Math.min(message.length(), room))));
+        task.recordMetadata().ifPresent(origin -> {
+            errors.add(text(KAFKA_PREFIX + "topic", origin.topic()));
+            errors.add(text(KAFKA_PREFIX + "partition", origin.partition()));
+            errors.add(text(KAFKA_PREFIX + "offset", origin.offset()));
+        });
+        return errors;
+    }
+
+    private static Header text(String name, Object value) {
+        return new RecordHeader(name, String.valueOf(value).getBytes(UTF_8));
+    }
+}

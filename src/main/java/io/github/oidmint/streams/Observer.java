@@ -1,0 +1,25 @@
+package io.github.oidmint.streams;
+
+import io.github.oidmint.Internal;
+import io.github.oidmint.format.Reason;
+
+/** Hears what the tasks do, on their threads. A record that is replayed after an abort is reported again. */
+@Internal
+public interface Observer {
+    /** What became of a record that passed. */
+    enum Outcome {
+        MINTED,
+        KEPT,
+        TOMBSTONE
+    }
+
+    default void passed(Outcome outcome) {}
+
+    default void deadLettered(Reason reason) {}
+
+    /** A task has failed to reach the registry, and will try again. */
+    default void registryFailed() {}
+
+    /** A task has begun, or ceased, to wait for the end of an outage. */
+    default void waiting(boolean waiting) {}
+}

@@ -1,0 +1,52 @@
+package io.github.oidmint.streams;
+
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Produced;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessor;
+import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
+import org.apache.kafka.streams.processor.api.FixedKeyRecord;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+
+/** The work as a step in a user's stream. It leaves keys alone, so it causes no repartitioning. */
+@SuppressWarnings("NullAway.Init") // Streams calls init first.
+final class StreamStep<K> implements FixedKeyProcessor<K, byte[], Outgoing> {
+    private final Plan plan;
+    private final Serializer<K> keys;
+    private FixedKeyProcessorContext<K, Outgoing> task;
+    private Enricher enricher;
+
+    private StreamStep(Plan plan, Serializer<K> keys) {
+        this.plan = plan;
+        this.keys = keys;
+    }
+
+    static <K> KStream<K, byte[]> addTo(KStream<K, byte[]> documents, Serde<K> keySerde, Plan plan) {
+        KStream<K, Outgoing> results = documents.processValues(() -> new StreamStep<>(plan, keySerde.serializer()));
+        results.filter((key, result) -> result.isDeadLetter())
+                .map((key, letter) -> KeyValue.pair(letter.key(), letter.value()))
+                .to(plan.deadLetterTopic(), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()));
+        return results.filterNot((key, result) -> result.isDeadLetter()).mapValues(Outgoing::value);
+    }
+
+    @Override
+    public void init(FixedKeyProcessorContext<K, Outgoing> context) {
+        task = context;
+        enricher = new Enricher(plan, context);
+    }
+
+    @Override
+    public void process(FixedKeyRecord<K, byte[]> in) {
+        // Serializers that use a registry look up their subject by topic, and may add headers.
+        String topic = task.recordMetadata().map(RecordMetadata::topic).orElse(plan.deadLetterTopic());
+        Headers scratch = new RecordHeaders(in.headers());
+        byte[] key = keys.serialize(topic, scratch, in.key());
+        Outgoing out = enricher.enrich(key, in.value(), in.headers(), in.timestamp());
+        task.forward(in.withValue(out).withHeaders(out.headers()).withTimestamp(out.timestamp()));
+    }
+}

@@ -1,0 +1,57 @@
+package io.github.oidmint.streams;
+
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.serialization.Serializer;
+import org.apache.kafka.streams.AutoOffsetReset;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+
+/** A source, one processor and two sinks. Both sinks use the task's producer, and so share its transaction. */
+final class WholeTopology {
+    private static final String INPUT = "oidmint-input";
+    private static final String ADD_IDS = "oidmint-add-ids";
+    private static final String OUTPUT = "oidmint-output";
+    private static final String DEAD_LETTERS = "oidmint-dead-letters";
+
+    private WholeTopology() {}
+
+    static Topology of(String inputTopic, String outputTopic, Plan plan) {
+        var in = new ByteArrayDeserializer();
+        var keys = new ByteArraySerializer();
+        Serializer<Outgoing> values = (topic, record) -> record.value();
+        var partitioner = new OrderKeepingPartitioner(plan.inputPartitions());
+        return new Topology()
+                .addSource((AutoOffsetReset) null, INPUT, new Timestamps(), in, in, inputTopic)
+                .addProcessor(ADD_IDS, () -> new AddIds(plan), INPUT)
+                .addSink(OUTPUT, outputTopic, keys, values, partitioner, ADD_IDS)
+                .addSink(DEAD_LETTERS, plan.deadLetterTopic(), keys, values, partitioner, ADD_IDS);
+    }
+
+    @SuppressWarnings("NullAway.Init") // Streams calls init first.
+    private static final class AddIds implements Processor<byte[], byte[], byte[], Outgoing> {
+        private final Plan plan;
+        private ProcessorContext<byte[], Outgoing> task;
+        private Enricher enricher;
+
+        AddIds(Plan plan) {
+            this.plan = plan;
+        }
+
+        @Override
+        public void init(ProcessorContext<byte[], Outgoing> context) {
+            task = context;
+            enricher = new Enricher(plan, context);
+        }
+
+        @Override
+        public void process(Record<byte[], byte[]> in) {
+            Outgoing out = enricher.enrich(in.key(), in.value(), in.headers(), in.timestamp());
+            task.forward(
+                    new Record<>(out.key(), out, out.timestamp(), out.headers()),
+                    out.isDeadLetter() ? DEAD_LETTERS : OUTPUT);
+        }
+    }
+}
