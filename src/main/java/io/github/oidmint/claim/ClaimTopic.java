@@ -1,0 +1,135 @@
+package io.github.oidmint.claim;
+
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
+import static org.apache.kafka.common.config.TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
+
+import io.github.oidmint.Internal;
+import io.github.oidmint.SetupException;
+import io.github.oidmint.id.Node;
+import io.github.oidmint.kafka.Cluster;
+import io.github.oidmint.kafka.Topic;
+import java.security.SecureRandom;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.acl.AclOperation;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.PolicyViolationException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The topic that holds the claims. It keeps the promise only while it has one order and forgets nothing. */
+@Internal
+public record ClaimTopic(Cluster cluster, String name) {
+    public static final String DEFAULT_NAME = "oidmint-nodes";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ClaimTopic.class);
+    private static final short REPLICAS = 3;
+    private static final Map<String, String> SETTINGS = Map.of(
+            CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE,
+            RETENTION_MS_CONFIG, "-1",
+            RETENTION_BYTES_CONFIG, "-1",
+            // So that a claimer with a wrong clock is not refused.
+            MESSAGE_TIMESTAMP_TYPE_CONFIG, "LogAppendTime");
+
+    /** Claims the wanted node, or another if it is taken. Creates the topic if it is missing. */
+    public Node claim(Claim wanted) {
+        try {
+            Topic topic = cluster.describe(name).orElseGet(() -> cluster.create(plan()));
+            try (KafkaClaimLog log = new KafkaClaimLog(cluster, name)) {
+                verify(topic, log);
+                return new Claimer(log, wanted, new SecureRandom()).claim();
+            }
+        } catch (ApiException e) {
+            throw new SetupException(
+                    "Cannot claim a node on the topic %s (%s). It needs Read, Write and DescribeConfigs, and its in-sync replicas."
+                            .formatted(name, e.getMessage()),
+                    e);
+        }
+    }
+
+    /**
+     * Throws what {@link #claim} would for an unfit topic or a missing permission, and changes nothing.
+     *
+     * @return whether the topic exists
+     */
+    public boolean check() {
+        Optional<Topic> topic = cluster.describe(name);
+        if (topic.isEmpty()) {
+            cluster.rehearseCreation(plan());
+            return false;
+        }
+        try (KafkaClaimLog log = new KafkaClaimLog(cluster, name)) {
+            verify(topic.get(), log);
+            return true;
+        }
+    }
+
+    /** The first claim of each of these nodes that has one. */
+    public Map<Node, Claim> owners(Set<Node> nodes) {
+        Map<Node, Claim> owners = new HashMap<>();
+        if (cluster.find(name).isEmpty()) {
+            LOG.warn("The claim topic {} does not exist, so no node is claimed there.", name);
+            return owners;
+        }
+        try (KafkaClaimLog log = new KafkaClaimLog(cluster, name)) {
+            log.readUntil(log.end(), claim -> {
+                if (nodes.contains(claim.node())) {
+                    owners.putIfAbsent(claim.node(), claim);
+                }
+            });
+        }
+        return owners;
+    }
+
+    /** Three replicas, since a broker's default is often one; that default only where the cluster allows no three. */
+    private NewTopic plan() {
+        NewTopic replicated = new NewTopic(name, 1, (short) Math.min(REPLICAS, cluster.brokers())).configs(SETTINGS);
+        try {
+            cluster.rehearseCreation(replicated);
+            return replicated;
+        } catch (PolicyViolationException | InvalidReplicationFactorException e) {
+            return new NewTopic(name, Optional.of(1), Optional.empty()).configs(SETTINGS);
+        }
+    }
+
+    private void verify(Topic topic, KafkaClaimLog log) {
+        topic.require(AclOperation.READ);
+        topic.require(AclOperation.WRITE);
+        if (topic.partitions() > 1) {
+            throw beyondRepair("has " + topic.partitions() + " partitions, so its claims have no single order");
+        }
+        if (log.start() > 0) {
+            throw beyondRepair("has lost its claims before offset " + log.start());
+        }
+        if (topic.isCompacted()) {
+            throw forgetful("is compacted");
+        }
+        if (isLimited(topic, RETENTION_MS_CONFIG) || isLimited(topic, RETENTION_BYTES_CONFIG)) {
+            throw forgetful("has limited retention");
+        }
+    }
+
+    private static boolean isLimited(Topic topic, String retention) {
+        long limit = topic.number(retention, -1);
+        return limit >= 0 && limit != Long.MAX_VALUE;
+    }
+
+    private SetupException forgetful(String fault) {
+        return new SetupException("The claim topic " + name + " " + fault + ", so it would forget claims. Run:"
+                + " kafka-configs.sh --bootstrap-server " + cluster.address() + " --alter --topic " + name
+                + " --add-config cleanup.policy=delete,retention.ms=-1,retention.bytes=-1");
+    }
+
+    private SetupException beyondRepair(String fault) {
+        return new SetupException("The claim topic " + name + " " + fault + ". Stop every instance that uses it, and"
+                + " have oidmint create it anew after: kafka-topics.sh --bootstrap-server " + cluster.address()
+                + " --delete --topic " + name);
+    }
+}
