@@ -1,0 +1,148 @@
+package io.github.oidmint.app;
+
+import static io.github.oidmint.app.Options.APPLICATION_ID;
+import static io.github.oidmint.app.Options.BOOTSTRAP_SERVER;
+import static io.github.oidmint.app.Options.CLAIM_TOPIC;
+import static io.github.oidmint.app.Options.DEAD_LETTER_TOPIC;
+import static io.github.oidmint.app.Options.FORMAT;
+import static io.github.oidmint.app.Options.HTTP_HOST;
+import static io.github.oidmint.app.Options.HTTP_PORT;
+import static io.github.oidmint.app.Options.IDS;
+import static io.github.oidmint.app.Options.ID_FIELD;
+import static io.github.oidmint.app.Options.INPUT_TOPIC;
+import static io.github.oidmint.app.Options.INSTANCE_NAME;
+import static io.github.oidmint.app.Options.JSON_ID;
+import static io.github.oidmint.app.Options.NO_CLAIM;
+import static io.github.oidmint.app.Options.OUTPUT_FORMAT;
+import static io.github.oidmint.app.Options.OUTPUT_TOPIC;
+import static io.github.oidmint.app.Options.SCHEMA_REGISTRY_URL;
+import static java.util.Objects.requireNonNull;
+
+import io.github.oidmint.format.DocumentFormat;
+import io.github.oidmint.format.Splicer;
+import io.github.oidmint.format.avro.AvroFormat;
+import io.github.oidmint.format.bson.BsonFormat;
+import io.github.oidmint.format.json.JsonFormat;
+import io.github.oidmint.registry.HttpSchemaRegistry;
+import io.github.oidmint.registry.SchemaRegistry;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.kafka.common.config.ConfigException;
+import org.jspecify.annotations.Nullable;
+
+/** What {@code run} is asked to do. Making one finds every mistake that can be seen without a connection. */
+public final class Job {
+    /** The options of {@code run} and {@code check}. */
+    public static final List<Option<?>> OPTIONS = List.of(
+            BOOTSTRAP_SERVER,
+            INPUT_TOPIC,
+            OUTPUT_TOPIC,
+            FORMAT,
+            SCHEMA_REGISTRY_URL,
+            DEAD_LETTER_TOPIC,
+            APPLICATION_ID,
+            OUTPUT_FORMAT,
+            ID_FIELD,
+            JSON_ID,
+            IDS,
+            INSTANCE_NAME,
+            CLAIM_TOPIC,
+            NO_CLAIM,
+            HTTP_PORT,
+            HTTP_HOST);
+
+    private final Settings settings;
+    private final StreamsSettings streams;
+    private final @Nullable HttpSchemaRegistry registry;
+
+    public Job(Settings settings) {
+        this.settings = settings;
+        List<String> missing = Stream.of(BOOTSTRAP_SERVER, INPUT_TOPIC, OUTPUT_TOPIC, FORMAT)
+                .filter(option -> !settings.isSet(option))
+                .map(option -> option.flag() + " " + option.label())
+                .toList();
+        if (!missing.isEmpty()) {
+            throw new ConfigException("Options are missing. Add " + String.join(" ", missing) + ".");
+        }
+        List<String> topics = Stream.concat(Stream.of(input(), output(), deadLetters()), claimTopic().stream())
+                .toList();
+        if (topics.stream().distinct().count() < topics.size()) {
+            throw new ConfigException(
+                    "The input, output, dead-letter and claim topics must all differ, but are " + topics + ".");
+        }
+        if (outputFormat() != format() && !(format() == Format.AVRO && outputFormat() == Format.BSON)) {
+            throw new ConfigException("oidmint converts only avro to bson. Leave out --output-format.");
+        }
+        this.registry = format() == Format.AVRO ? settings.registry() : null;
+        try {
+            documentFormat(UnaryOperator.identity()).splicer(target());
+        } catch (IllegalArgumentException e) {
+            throw new ConfigException("--id-field cannot be used: " + e.getMessage());
+        }
+        this.streams = new StreamsSettings(settings.kafka(), applicationId());
+    }
+
+    Settings settings() {
+        return settings;
+    }
+
+    StreamsSettings streams() {
+        return streams;
+    }
+
+    String input() {
+        return settings.get(INPUT_TOPIC);
+    }
+
+    String output() {
+        return settings.get(OUTPUT_TOPIC);
+    }
+
+    public String deadLetters() {
+        return settings.find(DEAD_LETTER_TOPIC).orElse(input() + "-dlq");
+    }
+
+    String applicationId() {
+        return settings.find(APPLICATION_ID).orElse("oidmint-" + input() + "-" + output());
+    }
+
+    Format format() {
+        return settings.get(FORMAT);
+    }
+
+    public Format outputFormat() {
+        return settings.find(OUTPUT_FORMAT).orElse(format());
+    }
+
+    boolean hasOffsetIds() {
+        return settings.get(IDS).equals("offset");
+    }
+
+    /** Empty if this job claims no node. */
+    Optional<String> claimTopic() {
+        return hasOffsetIds() || settings.get(NO_CLAIM) ? Optional.empty() : settings.find(CLAIM_TOPIC);
+    }
+
+    /** Empty unless the input is Avro. */
+    Optional<HttpSchemaRegistry> registry() {
+        return Optional.ofNullable(registry);
+    }
+
+    Splicer.Target target() {
+        return new Splicer.Target(settings.get(ID_FIELD), input(), output());
+    }
+
+    /** The format, which reaches the registry through {@code guard} if it has one. */
+    DocumentFormat documentFormat(UnaryOperator<SchemaRegistry> guard) {
+        return switch (format()) {
+            case JSON -> settings.get(JSON_ID).equals("hex") ? JsonFormat.hex() : JsonFormat.extended();
+            case BSON -> BsonFormat.of();
+            case AVRO -> {
+                AvroFormat avro = AvroFormat.of(guard.apply(requireNonNull(registry)));
+                yield outputFormat() == Format.BSON ? avro.toBson() : avro;
+            }
+        };
+    }
+}

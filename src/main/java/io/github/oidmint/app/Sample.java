@@ -1,0 +1,104 @@
+package io.github.oidmint.app;
+
+import io.github.oidmint.SetupException;
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Splicer;
+import io.github.oidmint.id.ObjectId;
+import io.github.oidmint.kafka.Cluster;
+import io.github.oidmint.registry.RegistrySchema;
+import io.github.oidmint.registry.SchemaRegistry;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Tries the first records of the input in the chosen format, and writes nothing anywhere. */
+final class Sample {
+    private static final int RECORDS = 200;
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final ObjectId ANY_ID = ObjectId.fromBytes(new byte[ObjectId.BYTES]);
+
+    private final Splicer splicer;
+    private final List<String> faults = new ArrayList<>();
+    private int documents;
+
+    private Sample(Job job) {
+        splicer = job.documentFormat(ReadOnly::new).splicer(job.target());
+    }
+
+    static Finding check(Job job, Cluster cluster) {
+        Sample sample = new Sample(job);
+        try (Consumer<byte[], byte[]> consumer = cluster.consumer(Map.of("max.poll.records", RECORDS))) {
+            List<TopicPartition> partitions = consumer.partitionsFor(job.input()).stream()
+                    .map(info -> new TopicPartition(info.topic(), info.partition()))
+                    .toList();
+            consumer.assign(partitions);
+            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+            Instant deadline = Instant.now().plus(PATIENCE);
+            while (sample.documents < RECORDS
+                    && Instant.now().isBefore(deadline)
+                    && ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+                consumer.poll(Duration.ofMillis(100)).forEach(sample::tryRecord);
+            }
+        }
+        return sample.finding(job.format());
+    }
+
+    private void tryRecord(ConsumerRecord<byte[], byte[]> record) {
+        if (record.value() == null) {
+            return;
+        }
+        documents++;
+        try {
+            splicer.addId(record.value(), record.headers(), () -> ANY_ID);
+        } catch (BadRecordException e) {
+            faults.add("partition %s, offset %s, is %s: %s"
+                    .formatted(record.partition(), record.offset(), e.reason().label(), e.getMessage()));
+        }
+    }
+
+    private Finding finding(Format format) {
+        if (faults.isEmpty()) {
+            return Finding.ok(
+                    documents == 0
+                            ? "the input has no documents yet"
+                            : "the first %s document(s) pass as %s".formatted(documents, format));
+        }
+        String detail = "%s of the first %s document(s) would be dead letters as %s. The first, at %s"
+                .formatted(faults.size(), documents, format, faults.get(0));
+        if (faults.size() == documents) {
+            throw new SetupException(detail);
+        }
+        return Finding.warning(detail);
+    }
+
+    private record ReadOnly(SchemaRegistry registry) implements SchemaRegistry {
+        @Override
+        public Optional<RegistrySchema> findById(int id, @Nullable String subjectHint) {
+            return registry.findById(id, subjectHint);
+        }
+
+        @Override
+        public Optional<RegistrySchema> findByGuid(UUID guid) {
+            return registry.findByGuid(guid);
+        }
+
+        @Override
+        public Optional<RegistrySchema> findByVersion(String subject, int version) {
+            return registry.findByVersion(subject, version);
+        }
+
+        /** Any id will do, as the output is thrown away. */
+        @Override
+        public int register(String subject, RegistrySchema schema) {
+            return 0;
+        }
+    }
+}

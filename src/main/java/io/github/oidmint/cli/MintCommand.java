@@ -1,0 +1,30 @@
+package io.github.oidmint.cli;
+
+import io.github.oidmint.app.Option;
+import io.github.oidmint.app.Options;
+import io.github.oidmint.app.Settings;
+import io.github.oidmint.id.ObjectIdGenerator;
+import java.util.List;
+import picocli.CommandLine.Command;
+
+@Command(name = "mint", description = "Print new ids, one a line. Their node is not claimed.")
+final class MintCommand implements Verb {
+    private static final int IDS_PER_FLUSH = 2048;
+
+    @Override
+    public List<Option<?>> options() {
+        return List.of(Options.COUNT, Options.INSTANCE_NAME);
+    }
+
+    @Override
+    public int run(Settings settings, Console console) {
+        ObjectIdGenerator ids = ObjectIdGenerator.shared(settings.instanceName().node());
+        for (long left = settings.get(Options.COUNT); left > 0; left--) {
+            console.out().println(ids.next());
+            if (left % IDS_PER_FLUSH == 0 && (console.out().checkError() || Thread.interrupted())) {
+                break;
+            }
+        }
+        return 0;
+    }
+}

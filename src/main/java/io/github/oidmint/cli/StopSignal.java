@@ -1,0 +1,45 @@
+package io.github.oidmint.cli;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+
+/** Turns SIGTERM and Ctrl-C into an interrupt of the verb, and into exit code 0 where the JVM would give 143 or 130. */
+final class StopSignal {
+    private final Thread verb = Thread.currentThread();
+    private final Thread hook = new Thread(this::stop, "oidmint-stop");
+    private final CompletableFuture<Integer> exitCode = new CompletableFuture<>();
+    private volatile Duration timeout = Duration.ZERO;
+    private volatile boolean received;
+
+    void listen() {
+        Runtime.getRuntime().addShutdownHook(hook);
+    }
+
+    void allow(Duration timeToCleanUp) {
+        timeout = timeToCleanUp;
+    }
+
+    boolean isReceived() {
+        return received;
+    }
+
+    void exit(int code) {
+        exitCode.complete(code);
+        try {
+            // Without the hook, a normal exit still deletes the native libraries that codecs have unpacked.
+            Runtime.getRuntime().removeShutdownHook(hook);
+            System.exit(code);
+        } catch (IllegalStateException alreadyStopping) {
+            // The hook ends the process.
+        }
+    }
+
+    private void stop() {
+        received = true;
+        verb.interrupt();
+        Runtime.getRuntime()
+                .halt(exitCode.completeOnTimeout(0, timeout.toMillis(), TimeUnit.MILLISECONDS)
+                        .join());
+    }
+}

@@ -1,0 +1,24 @@
+package io.github.oidmint.cli;
+
+import io.github.oidmint.app.Option;
+import io.github.oidmint.app.Settings;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+
+/** One of the things that {@code oidmint} does. Picocli annotations give its name, its help and its arguments. */
+interface Verb {
+    /** Its options, beside those that every verb has. */
+    List<Option<?>> options();
+
+    /**
+     * Does the work, and returns the exit code. A failure is thrown, for {@link Main} to explain. SIGTERM and Ctrl-C
+     * interrupt the calling thread.
+     */
+    int run(Settings settings, Console console) throws IOException, InterruptedException;
+
+    /** How long it may take to clean up after an interrupt. A read from standard input never notices one. */
+    default Duration stopTimeout() {
+        return Duration.ofSeconds(2);
+    }
+}
