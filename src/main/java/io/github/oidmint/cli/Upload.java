@@ -1,0 +1,154 @@
+package io.github.oidmint.cli;
+
+import io.github.oidmint.SetupException;
+import io.github.oidmint.app.Diagnosis;
+import io.github.oidmint.cli.read.DocumentFile;
+import io.github.oidmint.kafka.Cluster;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.RecordTooLargeException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends one file to its topic. A thread of its own reads the file: a read from standard input cannot be interrupted,
+ * and a failed send or a Ctrl-C must not wait for the next line.
+ */
+final class Upload {
+    private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(250);
+    private static final Duration LAST_ANSWERS = Duration.ofSeconds(1);
+    /** The default is too small to encode Avro unions 1,000 levels deep. */
+    private static final int READER_STACK_BYTES = 16 << 20;
+
+    private static final String CLEAR_LINE = "\r\033[K";
+
+    private final DocumentFile file;
+    private final Console console;
+    private final String topic;
+    private final AtomicLong acknowledged = new AtomicLong();
+    private final CompletableFuture<Void> outcome = new CompletableFuture<>();
+    private final ExecutorService reader = Executors.newSingleThreadExecutor(Upload::readerThread);
+
+    Upload(DocumentFile file, Console console) {
+        this.file = file;
+        this.console = console;
+        this.topic = file.request().topic();
+    }
+
+    /**
+     * Sends every document, and returns their number once Kafka has them. A failure says how many it has.
+     *
+     * @param partitions for the topic, if it is missing
+     */
+    long send(Map<String, Object> kafka, int partitions) throws InterruptedException {
+        try {
+            // A wrong kind of file is then refused before any connection, and leaves no topic behind.
+            byte[] first = file.request().isStandardInput() ? null : Cluster.await(reader.submit(file::next));
+            try (Cluster cluster = Cluster.connect(kafka)) {
+                TargetTopic target = TargetTopic.prepare(cluster, topic, partitions);
+                sendAll(first, target, cluster.producer(target.producerSettings(kafka)));
+            }
+            return acknowledged.get();
+        } catch (RuntimeException e) {
+            throw withSummary(e);
+        } finally {
+            reader.shutdown();
+        }
+    }
+
+    private static Thread readerThread(Runnable work) {
+        Thread thread = new Thread(null, work, "oidmint-produce", READER_STACK_BYTES);
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** How many documents Kafka has acknowledged, as a sentence. */
+    String summary() {
+        long count = acknowledged.get();
+        return "Sent %s document%s to %s.".formatted(count, count == 1 ? "" : "s", topic);
+    }
+
+    private void sendAll(byte @Nullable [] first, TargetTopic target, Producer<byte[], byte[]> producer)
+            throws InterruptedException {
+        reader.execute(() -> {
+            try {
+                pump(first, target, producer);
+                outcome.complete(null);
+            } catch (RuntimeException | Error e) {
+                outcome.completeExceptionally(e);
+            }
+        });
+        try {
+            awaitOutcome();
+        } finally {
+            outcome.cancel(false);
+            producer.close(LAST_ANSWERS);
+        }
+    }
+
+    private void pump(byte @Nullable [] first, TargetTopic target, Producer<byte[], byte[]> producer) {
+        Callback count = (metadata, failure) -> {
+            if (failure == null) {
+                acknowledged.incrementAndGet();
+            } else {
+                outcome.completeExceptionally(failure);
+            }
+        };
+        try {
+            // Kafka's own partitioner would leave a small file on one partition.
+            int partition = 0;
+            for (byte[] value = first != null ? first : file.next();
+                    value != null && !outcome.isDone();
+                    value = file.next()) {
+                target.checkSize(value, file::place);
+                var unused = producer.send(new ProducerRecord<>(topic, partition, null, value), count);
+                partition = (partition + 1) % target.partitions();
+            }
+        } finally {
+            producer.flush();
+        }
+    }
+
+    @SuppressWarnings("SystemConsoleNull")
+    private void awaitOutcome() throws InterruptedException {
+        // Progress would run through what a person is typing.
+        boolean watched = console.isTerminal() && !(file.request().isStandardInput() && System.console() != null);
+        try {
+            CountDownLatch done = new CountDownLatch(1);
+            var unused = outcome.whenComplete((result, failure) -> done.countDown());
+            while (!done.await(PROGRESS_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
+                show(watched, "Sending to %s: %s".formatted(topic, acknowledged.get()));
+            }
+            Cluster.await(outcome);
+        } finally {
+            show(watched, "");
+        }
+    }
+
+    private void show(boolean watched, String progress) {
+        if (watched) {
+            console.err().print(CLEAR_LINE + progress);
+            console.err().flush();
+        }
+    }
+
+    private RuntimeException withSummary(RuntimeException failure) {
+        Diagnosis diagnosis = failure instanceof RecordTooLargeException
+                ? new Diagnosis(
+                        "Kafka refused a document as too large. Raise max.message.bytes of the topic, and"
+                                + " max.request.size or buffer.memory if you have set them.",
+                        false)
+                : Diagnosis.of(failure);
+        String message = diagnosis.message() + " " + summary();
+        return diagnosis.isUsageError() ? new ConfigException(message) : new SetupException(message, failure);
+    }
+}

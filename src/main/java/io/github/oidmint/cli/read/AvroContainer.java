@@ -1,0 +1,238 @@
+package io.github.oidmint.cli.read;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.zip.CRC32;
+import java.util.zip.Inflater;
+import java.util.zip.InflaterInputStream;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.InvalidNumberEncodingException;
+import org.apache.avro.Schema;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
+import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
+import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
+import org.jspecify.annotations.Nullable;
+import org.tukaani.xz.XZInputStream;
+
+/**
+ * The records of an Avro container file, each with the bytes that it has there. Avro's own reader takes some cut files
+ * for whole ones, and allocates what a damaged length declares.
+ */
+final class AvroContainer implements Documents {
+    private static final int MAX_BLOCK_BYTES = 2 * MAX_BYTES;
+    private static final int MAX_XZ_MEMORY_KIB = 128 << 10;
+    private static final int SNAPPY_WINDOW = 1 << 16;
+
+    private final PushbackInputStream in;
+    private final BinaryDecoder numbers;
+    private final Schema schema;
+    private final String codec;
+    private final byte[] sync;
+    private byte[] block = new byte[0];
+    private int at;
+    private long leftInBlock;
+    private long number;
+
+    AvroContainer(InputStream stream) throws IOException {
+        in = new PushbackInputStream(stream);
+        numbers = DecoderFactory.get().directBinaryDecoder(in, null);
+        checkMagic();
+        Map<String, String> header = header();
+        sync = bytes(DataFileConstants.SYNC_SIZE);
+        schema = SchemaFile.parse(header.getOrDefault(DataFileConstants.SCHEMA, ""));
+        codec = header.getOrDefault(DataFileConstants.CODEC, DataFileConstants.NULL_CODEC);
+    }
+
+    /** Whether a stream that supports marks starts like a container file of any version. */
+    static boolean starts(InputStream in) throws IOException {
+        in.mark(3);
+        boolean starts = in.read() == 'O' && in.read() == 'b' && in.read() == 'j';
+        in.reset();
+        return starts;
+    }
+
+    Schema schema() {
+        return schema;
+    }
+
+    private void checkMagic() throws IOException {
+        String magic = new String(in.readNBytes(DataFileConstants.MAGIC.length), UTF_8);
+        if (magic.equals("Obj\0")) {
+            throw new UnreadableException("this container file is in the layout of Avro 1.2 or older."
+                    + " Write it again with a later version of Avro.");
+        }
+        if (!magic.equals("Obj\1")) {
+            throw new UnreadableException(
+                    "this is not an Avro container file. To send JSON as Avro, give its schema with --schema.");
+        }
+    }
+
+    private Map<String, String> header() throws IOException {
+        Map<String, String> header = new HashMap<>();
+        for (long count = number(); count != 0; count = number()) {
+            if (count < 0) {
+                // The size in bytes, for readers that skip.
+                number();
+            }
+            for (long left = Math.abs(count); left > 0; left--) {
+                String key = new String(bytes(number()), UTF_8);
+                byte[] value = bytes(number());
+                if (key.equals(DataFileConstants.SCHEMA) || key.equals(DataFileConstants.CODEC)) {
+                    header.put(key, new String(value, UTF_8));
+                }
+            }
+        }
+        return header;
+    }
+
+    @Override
+    public byte @Nullable [] next() throws IOException {
+        number++;
+        while (leftInBlock == 0) {
+            if (at != block.length) {
+                throw damaged("a block holds more than its records");
+            }
+            int next = in.read();
+            if (next < 0) {
+                return null;
+            }
+            in.unread(next);
+            readBlock();
+        }
+        leftInBlock--;
+        int start = at;
+        at = endOfRecord();
+        if (at - start > MAX_BYTES) {
+            throw UnreadableException.tooLarge();
+        }
+        return Arrays.copyOfRange(block, start, at);
+    }
+
+    private int endOfRecord() {
+        var rest = new ByteArrayInputStream(block, at, block.length - at);
+        try {
+            GenericDatumReader.skip(schema, DecoderFactory.get().directBinaryDecoder(rest, null));
+            return block.length - rest.available();
+        } catch (IOException | RuntimeException | StackOverflowError e) {
+            throw damaged("a record does not follow the file's schema");
+        }
+    }
+
+    private void readBlock() throws IOException {
+        leftInBlock = number();
+        byte[] stored = bytes(number());
+        if (leftInBlock < 0 || !Arrays.equals(bytes(sync.length), sync)) {
+            throw damaged("a block does not end where it says");
+        }
+        at = 0;
+        try {
+            block = unpack(stored);
+        } catch (UnreadableException e) {
+            throw e;
+        } catch (IOException | RuntimeException e) {
+            throw damaged("a block cannot be unpacked");
+        }
+    }
+
+    private byte[] unpack(byte[] stored) throws IOException {
+        var packed = new ByteArrayInputStream(stored);
+        return switch (codec) {
+            case DataFileConstants.NULL_CODEC -> stored;
+            case DataFileConstants.DEFLATE_CODEC -> inflate(packed);
+            case DataFileConstants.SNAPPY_CODEC -> unsnap(stored);
+            case DataFileConstants.BZIP2_CODEC -> drain(new BZip2CompressorInputStream(packed));
+            case DataFileConstants.XZ_CODEC -> drain(new XZInputStream(packed, MAX_XZ_MEMORY_KIB));
+            case DataFileConstants.ZSTANDARD_CODEC -> drain(new ZstdCompressorInputStream(packed));
+            default ->
+                throw new UnreadableException(
+                        "the file's codec is unknown. Write it with null, deflate, snappy, bzip2, xz or zstandard.");
+        };
+    }
+
+    private static byte[] inflate(InputStream packed) throws IOException {
+        Inflater inflater = new Inflater(true);
+        try {
+            return drain(new InflaterInputStream(packed, inflater));
+        } finally {
+            inflater.end();
+        }
+    }
+
+    private static byte[] unsnap(byte[] stored) throws IOException {
+        int checksum = stored.length - Integer.BYTES;
+        byte[] data =
+                drain(new SnappyCompressorInputStream(new ByteArrayInputStream(stored, 0, checksum), SNAPPY_WINDOW));
+        CRC32 crc = new CRC32();
+        crc.update(data);
+        if ((int) crc.getValue() != ByteBuffer.wrap(stored).getInt(checksum)) {
+            throw damaged("a block fails its checksum");
+        }
+        return data;
+    }
+
+    private static byte[] drain(InputStream unpacked) throws IOException {
+        try (unpacked) {
+            byte[] data = unpacked.readNBytes(MAX_BLOCK_BYTES);
+            if (unpacked.read() >= 0) {
+                throw blockTooLarge();
+            }
+            return data;
+        }
+    }
+
+    private long number() throws IOException {
+        try {
+            return numbers.readLong();
+        } catch (EOFException e) {
+            throw cutShort();
+        } catch (InvalidNumberEncodingException | AvroRuntimeException e) {
+            throw damaged("a length is not a number");
+        }
+    }
+
+    private byte[] bytes(long length) throws IOException {
+        if (length < 0) {
+            throw damaged("a length is negative");
+        }
+        if (length > MAX_BLOCK_BYTES) {
+            throw blockTooLarge();
+        }
+        byte[] bytes = in.readNBytes((int) length);
+        if (bytes.length < length) {
+            throw cutShort();
+        }
+        return bytes;
+    }
+
+    private static UnreadableException cutShort() {
+        return new UnreadableException("the file ends inside an Avro block. Check that it is complete.");
+    }
+
+    private static UnreadableException blockTooLarge() {
+        return new UnreadableException(
+                "a block is damaged, or over the limit of %s MiB. Write the file with smaller blocks."
+                        .formatted(MAX_BLOCK_BYTES >> 20));
+    }
+
+    private static UnreadableException damaged(String sign) {
+        return new UnreadableException("the file is damaged: " + sign + ". Copy or write it again.");
+    }
+
+    @Override
+    public String place() {
+        return "record " + number;
+    }
+}
