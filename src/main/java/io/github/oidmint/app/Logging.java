@@ -24,6 +24,10 @@ public final class Logging extends ContextAwareBase implements Configurator {
     private static final List<String> RECONNECTING = List.of(
             "org.apache.kafka.clients.NetworkClient", "org.apache.kafka.clients.admin.internals.AdminMetadataManager");
 
+    /** Kafka says these of a healthy instance, or with advice that would lose records. */
+    private static final List<String> MISLEADING = List.of(
+            "Processing exception handler is", "The following subscribed topics are not assigned to any members");
+
     @Override
     public ExecutionStatus configure(LoggerContext context) {
         if (isCustom()) {
@@ -72,8 +76,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
         protected void append(ILoggingEvent event) {
             String logger = event.getLoggerName();
             String source = logger.startsWith(OWN) ? "" : logger.substring(logger.lastIndexOf('.') + 1) + ": ";
+            if (!source.isEmpty() && MISLEADING.stream().anyMatch(event.getFormattedMessage()::contains)) {
+                return;
+            }
             IThrowableProxy failure = event.getThrowableProxy();
-            String cause = failure == null ? "" : " (" + failure.getClassName() + ": " + failure.getMessage() + ")";
+            String cause = failure == null ? "" : " (" + failure.getClassName() + ": " + firstLine(failure) + ")";
             System.err.println(Secrets.safeLine("%s %-5s %s%s%s"
                     .formatted(
                             Instant.ofEpochSecond(event.getTimeStamp() / 1000),
@@ -86,6 +93,11 @@ public final class Logging extends ContextAwareBase implements Configurator {
                         .lines()
                         .forEach(line -> System.err.println("    " + Secrets.safeLine(line.strip())));
             }
+        }
+
+        /** Streams puts whole stack traces into its messages. */
+        private static String firstLine(IThrowableProxy failure) {
+            return String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
         }
     }
 }

@@ -65,7 +65,15 @@ final class Totals implements Observer {
 
     @Override
     public String toString() {
-        return "%s given ids, %s kept their own, %s tombstones, %s dead letters"
-                .formatted(count(Outcome.MINTED), count(Outcome.KEPT), count(Outcome.TOMBSTONE), deadLetters());
+        return "%s given an id, %s kept, %s, %s"
+                .formatted(
+                        count(Outcome.MINTED),
+                        count(Outcome.KEPT),
+                        counted(count(Outcome.TOMBSTONE), "tombstone"),
+                        counted(deadLetters(), "dead letter"));
+    }
+
+    private static String counted(long count, String noun) {
+        return count + " " + noun + (count == 1 ? "" : "s");
     }
 }

@@ -55,6 +55,13 @@ public final class Main {
 
     private static List<Verb> verbs() {
         return List.of(
-                new SandboxCommand(), new RunCommand(), new CheckCommand(), new InspectCommand(), new MintCommand());
+                new DemoCommand(),
+                new SandboxCommand(),
+                new RunCommand(),
+                new CheckCommand(),
+                new ProduceCommand(),
+                new ConsumeCommand(),
+                new InspectCommand(),
+                new MintCommand());
     }
 }

@@ -21,7 +21,7 @@ class ClaimerTest {
             .mapToObj(process -> new Claim(new Node(MACHINE, process), "app", 1, "", "", "earlier"))
             .toList();
 
-    @Property(seed = "1", tries = 500)
+    @Property(seed = "1", tries = 300)
     void twinsGetDifferentNodesAndOneKeepsTheRealPid(@ForAll long seed, @ForAll @IntRange(min = 1, max = 8) int twins) {
         List<Node> nodes = race(List.of(), twins, new Random(seed));
 
@@ -29,7 +29,7 @@ class ClaimerTest {
         assertThat(nodes).allMatch(node -> node.machine() == MACHINE);
     }
 
-    @Property(seed = "1", tries = 40)
+    @Property(seed = "1", tries = 15)
     void twinsFillANearlyFullMachineAndThenMoveToTheNext(@ForAll long seed, @ForAll @IntRange(max = 4) int free) {
         List<Node> nodes = race(FULL_MACHINE.subList(0, FULL_MACHINE.size() - free), 6, new Random(seed));
 

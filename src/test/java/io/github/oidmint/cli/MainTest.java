@@ -82,7 +82,7 @@ class MainTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"sandbox", "run", "check", "inspect", "mint"})
+    @ValueSource(strings = {"demo", "sandbox", "run", "check", "produce", "consume", "inspect", "mint"})
     void everyVerbHasHelp(String verb) {
         assertThat(Cli.run("--help").out()).contains("  " + verb + " ");
         assertThat(Cli.run(verb, "--help").out()).contains("oidmint " + verb, "--command-config");

@@ -1,0 +1,138 @@
+package io.github.oidmint.cli;
+
+import io.github.oidmint.app.Format;
+import io.github.oidmint.app.Job;
+import io.github.oidmint.app.Logging;
+import io.github.oidmint.app.Option;
+import io.github.oidmint.app.Options;
+import io.github.oidmint.app.Service;
+import io.github.oidmint.app.Settings;
+import io.github.oidmint.cli.print.RecordPrinter;
+import io.github.oidmint.cli.read.DocumentFile;
+import io.github.oidmint.kafka.Cluster;
+import io.github.oidmint.sandbox.Sandbox;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.FutureTask;
+import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "demo", description = "Show sample posts, or your file, going through a real broker.")
+final class DemoCommand implements Verb {
+    private static final String INPUT = "posts";
+    private static final String OUTPUT = "posts-with-ids";
+    private static final String DEAD_LETTERS = "posts-dlq";
+
+    @Parameters(paramLabel = "FILE", arity = "0..1", description = "JSON, .avro or .bson; - is standard input.")
+    private @Nullable String path;
+
+    /** The sandbox's own settings. Whatever the user has set up for a real cluster stays out of them. */
+    private final Map<Option<?>, String> flags = new HashMap<>(
+            Map.of(Options.INPUT_TOPIC, INPUT, Options.OUTPUT_TOPIC, OUTPUT, Options.DEAD_LETTER_TOPIC, DEAD_LETTERS));
+
+    @Override
+    public List<Option<?>> options() {
+        return List.of(Options.SCHEMA, Options.FORMAT, Options.OUTPUT_FORMAT);
+    }
+
+    @Override
+    public int run(Settings settings, Console console) throws IOException, InterruptedException {
+        if (!settings.isSet(Options.LOG_LEVEL)) {
+            Logging.setLevel("error", false);
+        }
+        var request = new DocumentFile.Request(
+                path == null ? "-" : path,
+                settings.find(Options.SCHEMA).orElse(null),
+                settings.find(Options.FORMAT).orElse(null),
+                () -> sandboxSettings().registry(),
+                INPUT);
+        try (DocumentFile file = DocumentFile.open(request, path == null ? samples() : console.in())) {
+            flags.put(Options.FORMAT, file.format().toString());
+            settings.find(Options.OUTPUT_FORMAT)
+                    .ifPresent(format -> flags.put(Options.OUTPUT_FORMAT, format.toString()));
+            console.err().println("Starting a Kafka broker and oidmint...");
+            try (Sandbox sandbox = Sandbox.startOnFreePorts()) {
+                flags.put(Options.BOOTSTRAP_SERVER, sandbox.bootstrapServers());
+                flags.put(Options.SCHEMA_REGISTRY_URL, sandbox.registryUrl());
+                show(file, console);
+            }
+        }
+        return 0;
+    }
+
+    private void show(DocumentFile file, Console console) throws InterruptedException {
+        Job job = new Job(sandboxSettings());
+        long sent = new Upload(file, console).send(sandboxSettings().kafka(), 1);
+        DemoReport report = new DemoReport(printer(file.format(), INPUT), printer(job.outputFormat(), OUTPUT));
+        Service service = new Service(job);
+        FutureTask<Void> running = new FutureTask<>(() -> {
+            service.run();
+            return null;
+        });
+        Thread thread = new Thread(running, "oidmint-demo");
+        thread.start();
+        try {
+            collect(report, sent, () -> {
+                if (running.isDone()) {
+                    Cluster.await(running);
+                }
+            });
+            report.print(console.out(), service.totals());
+        } finally {
+            // Ctrl-C leaves the flag set, and the service must still stop before its broker does.
+            boolean unused = Thread.interrupted();
+            thread.interrupt();
+            thread.join();
+        }
+    }
+
+    /** Reads back from Kafka until every record is accounted for. */
+    private void collect(DemoReport report, long sent, Runnable requireRunning) {
+        try (Cluster cluster = Cluster.connect(sandboxSettings().kafka())) {
+            while (cluster.find(OUTPUT).isEmpty() || cluster.find(DEAD_LETTERS).isEmpty()) {
+                requireRunning.run();
+                Utils.sleep(50);
+            }
+            try (TopicReader inputs = new TopicReader(cluster, INPUT, true);
+                    TopicReader outputs = new TopicReader(cluster, OUTPUT, false);
+                    TopicReader deadLetters = new TopicReader(cluster, DEAD_LETTERS, false)) {
+                while (report.wantsInputs() && !inputs.isAtEnd()) {
+                    inputs.poll().forEach(report::addInput);
+                }
+                while (report.results() < sent) {
+                    requireRunning.run();
+                    // An empty poll takes a while, so turn to the dead letters only when the output pauses.
+                    var passed = outputs.poll();
+                    passed.forEach(report::addOutput);
+                    if (passed.isEmpty()) {
+                        deadLetters.poll().forEach(report::addDeadLetter);
+                    }
+                }
+            }
+        }
+    }
+
+    private Settings sandboxSettings() {
+        return new Settings(flags, Map.of(), Map.of());
+    }
+
+    private RecordPrinter printer(Format format, String topic) {
+        return new RecordPrinter(format, sandboxSettings().registry(), topic);
+    }
+
+    private static InputStream samples() {
+        return Objects.requireNonNull(DemoCommand.class.getResourceAsStream("samples/demo.jsonl"));
+    }
+
+    @Override
+    public Duration stopTimeout() {
+        return SandboxCommand.STOP_TIMEOUT;
+    }
+}

@@ -1,0 +1,119 @@
+package io.github.oidmint;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final String ROOT = "io.github.oidmint";
+    private static final JavaClasses PRODUCT = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages(ROOT);
+
+    /** From the top down. */
+    private static final List<List<String>> LAYERS = List.of(
+            List.of("cli"),
+            List.of("app", "sandbox"),
+            List.of("streams", "claim"),
+            List.of("format", "kafka"),
+            List.of("registry"),
+            List.of("id"));
+
+    @Test
+    void eachPackageUsesOnlyThoseBelowIt() {
+        for (int layer = 1; layer < LAYERS.size(); layer++) {
+            for (String name : LAYERS.get(layer)) {
+                String[] notBelow = LAYERS.subList(0, layer + 1).stream()
+                        .flatMap(List::stream)
+                        .filter(other -> !other.equals(name))
+                        .map(ArchitectureTest::under)
+                        .toArray(String[]::new);
+                noClasses()
+                        .that()
+                        .resideInAPackage(under(name))
+                        .should()
+                        .dependOnClassesThat()
+                        .resideInAnyPackage(notBelow)
+                        .check(PRODUCT);
+            }
+        }
+    }
+
+    @Test
+    void idsNeedOnlyTheJdk() {
+        classes()
+                .that()
+                .resideInAPackage(under("id"))
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("java..", "org.jspecify..", ROOT, under("id"))
+                .check(PRODUCT);
+    }
+
+    @Test
+    void formatsKnowNothingOfKafkaStreams() {
+        noClasses()
+                .that()
+                .resideInAPackage(under("format"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.kafka.streams..")
+                .check(PRODUCT);
+    }
+
+    @Test
+    void theLibraryNeedsNoneOfTheOptionalDependencies() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(under("cli"), under("app"), under("sandbox"))
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("picocli..", "ch.qos..", "io.micrometer..", "kafka..")
+                .check(PRODUCT);
+    }
+
+    /** A type that joins this list is promised for ever. */
+    @Test
+    void onlyTheDocumentedTypesArePublic() {
+        assertThat(PRODUCT.stream()
+                        .filter(ArchitectureTest::isPromised)
+                        .map(type -> type.getName().substring(ROOT.length() + 1)))
+                .containsExactlyInAnyOrder(
+                        "Internal",
+                        "SetupException",
+                        "claim.NodeClaim",
+                        "format.DocumentFormat",
+                        "format.avro.AvroFormat",
+                        "format.bson.BsonFormat",
+                        "format.json.JsonFormat",
+                        "id.Node",
+                        "id.ObjectId",
+                        "id.ObjectIdGenerator",
+                        "registry.HttpSchemaRegistry",
+                        "registry.InMemorySchemaRegistry",
+                        "registry.RegistrySchema",
+                        "registry.RegistrySchema$Reference",
+                        "registry.RegistryUnavailableException",
+                        "registry.SchemaRegistry",
+                        "streams.Oidmint");
+    }
+
+    private static boolean isPromised(JavaClass type) {
+        return type.getModifiers().contains(JavaModifier.PUBLIC)
+                && !type.isAnnotatedWith(Internal.class)
+                && !type.getPackage().isAnnotatedWith(Internal.class)
+                && type.getEnclosingClass().map(ArchitectureTest::isPromised).orElse(true);
+    }
+
+    private static String under(String name) {
+        return ROOT + "." + name + "..";
+    }
+}
