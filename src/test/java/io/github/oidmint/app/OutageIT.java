@@ -68,7 +68,7 @@ class OutageIT {
         assertThat(read(pipeline.output(), 30)).hasSize(30);
         assertThat(read(pipeline.deadLetters())).isEmpty();
         awaitAnswer("/health/ready", "200 ok");
-        run.awaitOutput("\\d+ records/s; so far \\d+ given ids, .* lag \\d+");
+        run.awaitOutput("\\d+ records/s; so far \\d+ given an id, .* lag \\d+");
     }
 
     @Test
