@@ -46,7 +46,7 @@ class EndToEndIT {
             throws IOException {
         List<String> posts = IntStream.range(0, DOCUMENTS)
                 .mapToObj(n -> "{\"title\":\"Post " + n
-                        + "\",\"content\":\"é\",\"time\":\"2012-01-10T04:39:57Z\",\"comments\":[]}")
+                        + "\",\"content\":\"é\",\"time\":1326170397000,\"comments\":[]}")
                 .toList();
         Path file = Files.write(folder.resolve("posts.jsonl"), posts);
         long start = System.currentTimeMillis() / 1000;
@@ -70,12 +70,9 @@ class EndToEndIT {
         ObjectId last = new ObjectId((int) start - 1, 0);
         for (int n = 0; n < DOCUMENTS; n++) {
             Matcher id = ID.matcher(output.get(n));
-            assertThat(id.replaceFirst("{")).isEqualTo(posts.get(n));
-            ObjectId next = new ObjectId(ID.matcher(output.get(n))
-                    .results()
-                    .findFirst()
-                    .orElseThrow()
-                    .group(1));
+            assertThat(id.find()).isTrue();
+            assertThat("{" + output.get(n).substring(id.end())).isEqualTo(posts.get(n));
+            ObjectId next = new ObjectId(id.group(1));
             assertThat(next).isGreaterThan(last);
             last = next;
         }
