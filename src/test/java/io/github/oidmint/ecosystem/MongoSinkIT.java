@@ -1,0 +1,244 @@
+package io.github.oidmint.ecosystem;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.mongodb.client.MongoClient;
+import com.mongodb.client.MongoClients;
+import com.mongodb.client.MongoCollection;
+import com.mongodb.client.model.Filters;
+import com.mongodb.client.model.Sorts;
+import com.mongodb.client.model.Updates;
+import io.github.oidmint.cli.Cli;
+import io.github.oidmint.ecosystem.ConnectWorker.Sink;
+import io.github.oidmint.kafka.Cluster;
+import io.github.oidmint.testing.TestCluster;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.bson.BsonBinary;
+import org.bson.BsonDocument;
+import org.bson.BsonObjectId;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** From oidmint through Kafka Connect and MongoDB's sink into mongod, set up as {@code docs/mongodb.md} says. */
+@Tag("ecosystem")
+class MongoSinkIT {
+    private static final int POSTS = 1000;
+    private static final String DATABASE = "test";
+
+    /** One key for all records, and no JSON: the sink must neither parse it nor update by it. */
+    private static final byte[] KEY = {(byte) 0xff, 0};
+
+    @AutoClose
+    private static Part mongod;
+
+    @AutoClose
+    private static MongoClient mongo;
+
+    @AutoClose
+    private static ConnectWorker connect;
+
+    private static String mongoUri;
+
+    /** The topic that the sink reads, and the name of its collection. */
+    private final String topic = TestCluster.newTopic(1, Map.of("max.message.bytes", String.valueOf(17 << 20)));
+
+    @BeforeAll
+    static void startServers(@TempDir Path database, @TempDir Path worker) throws IOException {
+        mongod = Part.start(
+                "mongod",
+                List.of(
+                        "--dbpath=" + database,
+                        "--bind_ip=127.0.0.1",
+                        "--port=0",
+                        "--nounixsocket",
+                        "--wiredTigerCacheSizeGB=0.25"));
+        connect = new ConnectWorker(worker);
+        mongoUri = "mongodb://127.0.0.1:"
+                + mongod.awaitOutput("Waiting for connections.*\"port\":(\\d+),")
+                        .group(1);
+        mongo = MongoClients.create(mongoUri);
+        connect.awaitReady();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void storesEachDocumentOnceUnderItsObjectIdThroughAnAbortATombstoneAndASecondReading(Route route)
+            throws IOException {
+        String input = TestCluster.newTopic(1);
+        Function<Post, byte[]> serializer = route.serializer(input);
+        try (Cli oidmint = Cli.start(route.command(input, topic))) {
+            send(input, posts(0, POSTS / 2).map(serializer));
+            TestCluster.read(topic, POSTS / 2);
+            sendAndAbort(route.encode(postWithId(POSTS / 2)));
+            sendTombstone(input);
+            send(input, posts(POSTS / 2, POSTS).map(serializer));
+            TestCluster.read(topic, POSTS + 1);
+        }
+        List<BsonDocument> expected = postsWithTheIdsOnTheTopic(route);
+
+        try (Sink sink = startSink(route)) {
+            sink.awaitPast(lastOffset());
+            assertThat(stored()).isEqualTo(expected);
+
+            // The sink replaces whole documents, so the mark is gone from each one that it writes again.
+            var marked = collection().updateMany(Filters.empty(), Updates.set("mark", true));
+            assertThat(marked.getModifiedCount()).isEqualTo(POSTS);
+            sink.rewind();
+            sink.awaitPast(lastOffset());
+            assertThat(stored()).isEqualTo(expected);
+        }
+    }
+
+    @Test
+    void withoutIdsASecondReadingDoublesTheDocuments() throws IOException {
+        send(topic, posts(0, POSTS).map(Route.JSON.serializer(topic)));
+
+        try (Sink sink = startSink(Route.JSON)) {
+            sink.awaitPast(lastOffset());
+            sink.rewind();
+            sink.awaitPast(lastOffset());
+        }
+        assertThat(collection().countDocuments()).isEqualTo(2 * POSTS);
+    }
+
+    @Test
+    void withItsDefaultsTheSinkStoresAnAbortedRecordAndFailsOnATombstone() throws IOException {
+        BsonDocument aborted = postWithId(0);
+        BsonDocument committed = postWithId(1);
+        sendAndAbort(Route.JSON.encode(aborted));
+        send(topic, Stream.of(Route.JSON.encode(committed)));
+        Map<String, String> settings = settings(Route.JSON);
+        settings.keySet().removeIf(key -> key.matches("(consumer|transforms|predicates).*"));
+
+        try (Sink sink = connect.startSink(settings)) {
+            sink.awaitPast(lastOffset());
+            assertThat(stored()).containsExactly(aborted, committed);
+
+            sendTombstone(topic);
+            assertThat(sink.awaitFailure()).contains("Could not create write model");
+        }
+    }
+
+    @Test
+    void stores16MiBWithTheDefaultFetchSizesAndFailsOnOneByteMore() throws IOException {
+        send(topic, Stream.of(bsonOfSize(16 << 20)));
+
+        try (Sink sink = startSink(Route.BSON)) {
+            sink.awaitPast(0);
+            send(topic, Stream.of(bsonOfSize((16 << 20) + 1)));
+            assertThat(sink.awaitFailure()).containsIgnoringCase("larger than");
+        }
+        assertThat(collection().countDocuments()).isOne();
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            {"_id":2,"n":9223372036854775808}   | NumberFormatException
+            {"_id":2,"n":{"$date":"yesterday"}} | JsonParseException
+            {"_id":[2]}                         | array
+            """)
+    void failsOnTheJsonThatThePageWarnsOf(String json, String cause) throws IOException {
+        TestCluster.send(topic, json);
+
+        try (Sink sink = startSink(Route.JSON)) {
+            assertThat(sink.awaitFailure()).contains(cause);
+        }
+    }
+
+    @Test
+    void roundsALongJsonDecimalToADouble() throws IOException {
+        TestCluster.send(topic, "{\"_id\":1,\"n\":0.12345678901234567890123}");
+
+        try (Sink sink = startSink(Route.JSON)) {
+            sink.awaitPast(0);
+        }
+        assertThat(stored()).containsExactly(BsonDocument.parse("{_id: 1, n: 0.12345678901234568}"));
+    }
+
+    private List<BsonDocument> postsWithTheIdsOnTheTopic(Route route) {
+        List<BsonDocument> documents = new ArrayList<>();
+        for (ConsumerRecord<byte[], byte[]> record : TestCluster.read(topic)) {
+            if (record.value() != null) {
+                // Fails for an id of any other type.
+                BsonObjectId id = route.decode(record.value()).getObjectId("_id");
+                documents.add(new Post(documents.size()).toDocument().append("_id", id));
+            }
+        }
+        assertThat(documents).hasSize(POSTS);
+        return documents;
+    }
+
+    private Sink startSink(Route route) throws IOException {
+        return connect.startSink(settings(route));
+    }
+
+    private Map<String, String> settings(Route route) throws IOException {
+        Map<String, String> settings = route.documentedSettings();
+        Map<String, String> own =
+                Map.of("connection.uri", mongoUri, "topics", topic, "database", DATABASE, "collection", topic);
+        assertThat(settings.keySet()).containsAll(own.keySet());
+        settings.putAll(own);
+        return settings;
+    }
+
+    private MongoCollection<BsonDocument> collection() {
+        return mongo.getDatabase(DATABASE).getCollection(topic, BsonDocument.class);
+    }
+
+    private List<BsonDocument> stored() {
+        return collection().find().sort(Sorts.ascending("number")).into(new ArrayList<>());
+    }
+
+    private long lastOffset() {
+        List<ConsumerRecord<byte[], byte[]>> records = TestCluster.read(topic);
+        return records.get(records.size() - 1).offset();
+    }
+
+    /** Leaves on the topic what a crashed oidmint would. */
+    private void sendAndAbort(byte[] value) {
+        try (Producer<byte[], byte[]> producer = TestCluster.cluster().producer(Map.of("transactional.id", topic))) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            Cluster.await(producer.send(new ProducerRecord<>(topic, KEY, value)));
+            producer.abortTransaction();
+        }
+    }
+
+    private static void sendTombstone(String topic) {
+        TestCluster.send(Stream.of(new ProducerRecord<>(topic, KEY, null)));
+    }
+
+    private static void send(String topic, Stream<byte[]> values) {
+        TestCluster.send(values.map(value -> new ProducerRecord<>(topic, KEY, value)));
+    }
+
+    private static Stream<Post> posts(int from, int until) {
+        return IntStream.range(from, until).mapToObj(Post::new);
+    }
+
+    private static byte[] bsonOfSize(int bytes) {
+        BsonDocument document = postWithId(0).append("padding", new BsonBinary(new byte[0]));
+        int missing = bytes - Route.BSON.encode(document).length;
+        return Route.BSON.encode(document.append("padding", new BsonBinary(new byte[missing])));
+    }
+
+    private static BsonDocument postWithId(int number) {
+        return new Post(number).toDocument().append("_id", new BsonObjectId());
+    }
+}
