@@ -38,5 +38,7 @@ public final class Bench {
                 }
             }
         }
+        // Awaitility leaves a thread behind.
+        System.exit(0);
     }
 }

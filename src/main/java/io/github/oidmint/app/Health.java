@@ -22,20 +22,22 @@ final class Health {
      *
      * @param running whether Streams is RUNNING, and not rebalancing
      * @param committed the sum of the committed offsets; only its changes matter
+     * @param fetched the sum of the consumer's positions, which aborted records move too; only its changes matter
      * @param handled the records that the tasks have handled, committed or not
      * @param sincePoll how long the slowest stream thread has not asked for records
      */
-    record Reading(boolean running, long lag, long committed, long handled, Duration sincePoll) {}
+    record Reading(boolean running, long lag, long committed, long fetched, long handled, Duration sincePoll) {}
 
     private final InstantSource clock;
     private final Duration commitInterval;
     private final BooleanSupplier tasksWaiting;
 
-    private Reading last = new Reading(false, 0, 0, 0, Duration.ZERO);
+    private Reading last = new Reading(false, 0, 0, 0, 0, Duration.ZERO);
     private Instant lastContact;
     private Instant lastProgress;
     private Instant lastOutage;
     private long handledAtLastCommit;
+    private long lagAtLastMove;
     private boolean started;
     private boolean stopping;
 
@@ -63,11 +65,16 @@ final class Health {
         if (isKafkaSilent() || tasksWaiting.getAsBoolean()) {
             lastOutage = now;
         }
-        if (reading.committed() != last.committed() || reading.lag() == 0) {
+        boolean committed = reading.committed() != last.committed() || reading.lag() == 0;
+        if (committed) {
             handledAtLastCommit = reading.handled();
         }
+        if (committed || reading.fetched() != last.fetched()) {
+            lagAtLastMove = reading.lag();
+        }
         // Lag alone is no sign of work: it may consist of aborted records and markers, which no task ever sees.
-        if (reading.running() && reading.handled() == handledAtLastCommit) {
+        boolean hasWork = reading.handled() != handledAtLastCommit || reading.lag() > lagAtLastMove;
+        if (reading.running() && !hasWork) {
             lastProgress = now;
         }
         lastContact = now;
@@ -87,10 +94,10 @@ final class Health {
             return Optional.of(stopping ? "stopping" : "starting");
         }
         if (isKafkaSilent()) {
-            return Optional.of("Kafka does not answer");
+            return Optional.of("Kafka, or a part of it, is unavailable");
         }
         if (tasksWaiting.getAsBoolean()) {
-            return Optional.of("records are waiting for the schema registry");
+            return Optional.of("records are waiting for the end of an outage");
         }
         return stalled(STALL_BEFORE_NOT_READY);
     }
@@ -108,7 +115,7 @@ final class Health {
             return Optional.of("a stream thread hangs");
         }
         return since(lastProgress).compareTo(limit) > 0
-                ? Optional.of(last.running() ? "records are handled but never committed" : "the rebalance does not end")
+                ? Optional.of(last.running() ? "records arrive but none is committed" : "the rebalance does not end")
                 : Optional.empty();
     }
 

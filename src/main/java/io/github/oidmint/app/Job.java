@@ -27,7 +27,7 @@ import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.SchemaRegistry;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
@@ -77,7 +77,7 @@ public final class Job {
         }
         this.registry = format() == Format.AVRO ? settings.registry() : null;
         try {
-            documentFormat(UnaryOperator.identity()).splicer(target());
+            documentFormat().splicer(target());
         } catch (IllegalArgumentException e) {
             throw new ConfigException("--id-field cannot be used: " + e.getMessage());
         }
@@ -134,8 +134,12 @@ public final class Job {
         return new Splicer.Target(settings.get(ID_FIELD), input(), output());
     }
 
+    DocumentFormat documentFormat() {
+        return documentFormat(client -> client);
+    }
+
     /** The format, which reaches the registry through {@code guard} if it has one. */
-    DocumentFormat documentFormat(UnaryOperator<SchemaRegistry> guard) {
+    DocumentFormat documentFormat(Function<HttpSchemaRegistry, SchemaRegistry> guard) {
         return switch (format()) {
             case JSON -> settings.get(JSON_ID).equals("hex") ? JsonFormat.hex() : JsonFormat.extended();
             case BSON -> BsonFormat.of();

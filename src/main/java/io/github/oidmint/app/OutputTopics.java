@@ -4,6 +4,7 @@ import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
 import static org.apache.kafka.common.config.TopicConfig.MAX_MESSAGE_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
 
@@ -84,11 +85,16 @@ final class OutputTopics {
     private static NewTopic like(Topic input, String name, long maxBytes) {
         return new NewTopic(name, input.partitions(), input.replicationFactor())
                 .configs(Map.of(
-                        CLEANUP_POLICY_CONFIG, CLEANUP_POLICY_DELETE,
-                        RETENTION_MS_CONFIG, retentionSetting(input),
+                        CLEANUP_POLICY_CONFIG,
+                        CLEANUP_POLICY_DELETE,
+                        MIN_IN_SYNC_REPLICAS_CONFIG,
+                        String.valueOf(input.number(MIN_IN_SYNC_REPLICAS_CONFIG, 1)),
+                        RETENTION_MS_CONFIG,
+                        retentionSetting(input),
                         RETENTION_BYTES_CONFIG,
-                                String.valueOf(deletes(input) ? input.number(RETENTION_BYTES_CONFIG, -1) : -1),
-                        MAX_MESSAGE_BYTES_CONFIG, String.valueOf(maxBytes)));
+                        String.valueOf(deletes(input) ? input.number(RETENTION_BYTES_CONFIG, -1) : -1),
+                        MAX_MESSAGE_BYTES_CONFIG,
+                        String.valueOf(maxBytes)));
     }
 
     private static String retentionSetting(Topic topic) {

@@ -7,7 +7,6 @@ import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.streams.Destination;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
@@ -15,7 +14,6 @@ import java.util.function.Supplier;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -116,18 +114,13 @@ public final class Preflight {
                 .formatted(topic.name(), topic.partitions(), topic.maxMessageBytes());
     }
 
-    /** Asks after a transaction that does not exist. Only a working coordinator that lets us in can say so. */
     private Finding transactions() {
         if (!job.streams().isExactlyOnce()) {
             return Finding.warning("processing.guarantee is at_least_once, so a crash can double records"
                     + (job.hasOffsetIds() ? ", with equal ids." : ", with different ids. Consider --ids offset."));
         }
         try {
-            Cluster.await(cluster.admin()
-                    .describeTransactions(List.of(job.applicationId() + "-check"))
-                    .all());
-        } catch (TransactionalIdNotFoundException expected) {
-            // The coordinator has answered.
+            cluster.pingTransactionCoordinator(job.applicationId());
         } catch (TimeoutException e) {
             throw noCoordinator(
                     "transaction", "transaction.state.log.replication.factor and transaction.state.log.min.isr");
@@ -143,7 +136,10 @@ public final class Preflight {
         } catch (TimeoutException e) {
             throw noCoordinator("group", "offsets.topic.replication.factor");
         }
-        return Finding.ok(job.applicationId());
+        return job.streams().startsAtEarliest()
+                ? Finding.ok(job.applicationId())
+                : Finding.warning(
+                        "auto.offset.reset is not earliest, so records from before the first start may be skipped.");
     }
 
     private SetupException noCoordinator(String kind, String settings) {

@@ -7,6 +7,7 @@ import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.registry.SchemaRegistry;
+import io.github.oidmint.streams.Destination;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -26,15 +27,21 @@ final class Sample {
     private static final ObjectId ANY_ID = ObjectId.fromBytes(new byte[ObjectId.BYTES]);
 
     private final Splicer splicer;
+    private final Destination output;
     private final List<String> faults = new ArrayList<>();
     private int documents;
 
-    private Sample(Job job) {
-        splicer = job.documentFormat(ReadOnly::new).splicer(job.target());
+    private Sample(Job job, Cluster cluster) {
+        splicer = job.documentFormat(registry -> registry.isReadOnly() ? registry : new ReadOnly(registry))
+                .splicer(job.target());
+        // A missing output would be created with room for whatever the input holds.
+        output = cluster.describe(job.output())
+                .map(topic -> Destination.of(topic).through(job.streams().fittedTo(topic, topic)))
+                .orElse(Destination.of(null));
     }
 
     static Finding check(Job job, Cluster cluster) {
-        Sample sample = new Sample(job);
+        Sample sample = new Sample(job, cluster);
         try (Consumer<byte[], byte[]> consumer = cluster.consumer(Map.of("max.poll.records", RECORDS))) {
             List<TopicPartition> partitions = consumer.partitionsFor(job.input()).stream()
                     .map(info -> new TopicPartition(info.topic(), info.partition()))
@@ -57,7 +64,8 @@ final class Sample {
         }
         documents++;
         try {
-            splicer.addId(record.value(), record.headers(), () -> ANY_ID);
+            byte[] value = splicer.addId(record.value(), record.headers(), () -> ANY_ID);
+            output.requireAccepts(record.key(), value, record.headers());
         } catch (BadRecordException e) {
             faults.add("partition %s, offset %s, is %s: %s"
                     .formatted(record.partition(), record.offset(), e.reason().label(), e.getMessage()));

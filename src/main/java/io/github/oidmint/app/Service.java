@@ -12,12 +12,10 @@ import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.UnaryOperator;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.CloseOptions.GroupMembershipOperation;
@@ -83,20 +81,18 @@ public final class Service {
         closers.push(cluster::close);
 
         Preflight.require(job, cluster);
-        Topic input = cluster.require(job.input());
-        Topic output = OutputTopics.findOrCreate(cluster, job.output(), input);
-        Topic deadLetters = OutputTopics.findOrCreate(cluster, job.deadLetters(), input);
-        Oidmint builder = Oidmint.of(job.documentFormat(UnaryOperator.identity()))
+        Topics topics = Topics.prepare(job, cluster);
+        Oidmint builder = Oidmint.of(job.documentFormat())
                 .inputTopic(job.input())
                 .outputTopic(job.output())
                 .deadLetterTopic(job.deadLetters())
                 .idField(job.target().idField())
-                .fitTopics(List.of(input, output, deadLetters))
+                .fitTopics(topics.all())
                 .observer(totals);
-        ObjectIdGenerator generator = chooseIds(builder, cluster, input);
+        ObjectIdGenerator generator = chooseIds(builder, cluster, topics.input());
 
-        KafkaStreams streams =
-                startStreams(builder.topology(), new StreamsConfig(job.streams().fittedTo(output, deadLetters)));
+        KafkaStreams streams = startStreams(
+                builder.topology(), new StreamsConfig(job.streams().fittedTo(topics.output(), topics.deadLetters())));
         LOG.info(
                 "Reading {} from {}, writing to {} and {}, as {}.",
                 job.format(),
@@ -110,13 +106,16 @@ public final class Service {
             closers.push(metrics::close);
             endpoints.serve(metrics);
         });
-        return new Watchdog(job, cluster, input, streams, totals, health);
+        return new Watchdog(job, cluster, topics, streams, totals, health);
     }
 
     /** The claim comes after every check, so that a crash loop adds few claims. */
     private @Nullable ObjectIdGenerator chooseIds(Oidmint builder, Cluster cluster, Topic input) {
         if (job.hasOffsetIds()) {
-            builder.offsetIds(input.id(), () -> Watchdog.requireSameTopic(cluster, input));
+            builder.offsetIds(
+                    input.id(),
+                    () -> Watchdog.requireSame(
+                            input, cluster.find(input.name()).orElseThrow(() -> cluster.missing(input.name()))));
             LOG.info("Ids come from the offsets of {}, whose topic id is {}.", input.name(), input.id());
             return null;
         }

@@ -102,6 +102,11 @@ public final class StreamsSettings {
         return parsed.getString("processing.guarantee").equals(StreamsConfig.EXACTLY_ONCE_V2);
     }
 
+    boolean startsAtEarliest() {
+        return "earliest"
+                .equals(parsed.getMainConsumerConfigs("check", "check", 1).get("auto.offset.reset"));
+    }
+
     Duration commitInterval() {
         return Duration.ofMillis(parsed.getLong("commit.interval.ms"));
     }

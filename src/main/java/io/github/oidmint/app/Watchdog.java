@@ -2,21 +2,25 @@ package io.github.oidmint.app;
 
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
+import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
 
 import io.github.oidmint.SetupException;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.Topic;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.LongStream;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.streams.KafkaStreams;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,54 +34,68 @@ final class Watchdog {
 
     private final Job job;
     private final Cluster cluster;
-    private final Topic input;
+    private final Topics topics;
     private final KafkaStreams streams;
     private final Totals totals;
     private final Health health;
     private int looksWithTopicMissing;
 
-    Watchdog(Job job, Cluster cluster, Topic input, KafkaStreams streams, Totals totals, Health health) {
+    Watchdog(Job job, Cluster cluster, Topics topics, KafkaStreams streams, Totals totals, Health health) {
         this.job = job;
         this.cluster = cluster;
-        this.input = input;
+        this.topics = topics;
         this.streams = streams;
         this.totals = totals;
         this.health = health;
     }
 
-    /** Gives {@link Health} a reading, unless Kafka does not answer. Throws if the set-up has gone wrong. */
+    /** Gives {@link Health} a reading, unless Kafka is unavailable. Throws if the set-up has gone wrong. */
     void look() {
         try {
-            requireTopics();
-            if (job.hasOffsetIds() && looksWithTopicMissing == 0) {
-                requireSameTopic(cluster, input);
+            if (areTopicsAvailable()) {
+                if (job.streams().isExactlyOnce()) {
+                    cluster.pingTransactionCoordinator(job.applicationId());
+                }
+                health.record(read());
             }
-            health.record(read());
-        } catch (RetriableException e) {
+        } catch (AuthenticationException | AuthorizationException e) {
+            throw e;
+        } catch (ApiException e) {
             LOG.debug("Kafka did not answer the watchdog", e);
         }
     }
 
-    /** Offset ids hold the topic's id, so that a topic made again under the same name repeats none of them. */
-    static void requireSameTopic(Cluster cluster, Topic input) {
-        TopicDescription now = cluster.find(input.name()).orElseThrow(() -> cluster.missing(input.name()));
-        if (!now.topicId().equals(input.id())) {
-            throw new SetupException("The topic " + input.name() + " was deleted and made again, so its offset ids"
-                    + " change. Start oidmint again.");
+    /**
+     * A topic that was made again, perhaps by a broker that creates topics on demand, has other limits, and offsets that
+     * start over.
+     */
+    static void requireSame(Topic atStart, TopicDescription now) {
+        if (!now.topicId().equals(atStart.id())) {
+            throw new SetupException(
+                    "The topic %s was deleted and made again. Check its settings, then start oidmint again."
+                            .formatted(atStart.name()));
         }
     }
 
     /** The producer would wait for a deleted topic without end. */
-    private void requireTopics() {
-        for (String topic : List.of(job.input(), job.output(), job.deadLetters())) {
-            if (cluster.find(topic).isEmpty()) {
+    private boolean areTopicsAvailable() {
+        boolean available = true;
+        for (Topic topic : topics.all()) {
+            Optional<TopicDescription> now = cluster.find(topic.name());
+            if (now.isEmpty()) {
                 if (++looksWithTopicMissing == LOOKS_BEFORE_MISSING) {
-                    throw cluster.missing(topic);
+                    throw cluster.missing(topic.name());
                 }
-                return;
+                return false;
             }
+            requireSame(topic, now.get());
+            long needed = Math.min(topic.replicationFactor(), topic.number(MIN_IN_SYNC_REPLICAS_CONFIG, 1));
+            available &= now.get().partitions().stream()
+                    .allMatch(partition ->
+                            partition.leader() != null && partition.isr().size() >= needed);
         }
         looksWithTopicMissing = 0;
+        return available;
     }
 
     private Health.Reading read() {
@@ -87,6 +105,8 @@ final class Watchdog {
                 .collect(toSet());
         Map<TopicPartition, OffsetAndMetadata> commits = Cluster.await(
                 cluster.admin().listConsumerGroupOffsets(job.applicationId()).partitionsToOffsetAndMetadata());
+        // Before the ends, so that whatever has been fetched is part of the lag.
+        long fetched = consumerMetric("records-lead").sum();
         Map<TopicPartition, Long> starts = offsets(own, OffsetSpec.earliest());
         Map<TopicPartition, Long> ends = offsets(own, OffsetSpec.latest());
         long committed = 0;
@@ -98,7 +118,9 @@ final class Watchdog {
             lag += Math.max(0, ends.getOrDefault(partition, 0L) - Math.max(offset, starts.getOrDefault(partition, 0L)));
         }
         boolean running = streams.state() == KafkaStreams.State.RUNNING;
-        return new Health.Reading(running, lag, committed, totals.records(), sinceSlowestPoll());
+        Duration sincePoll =
+                Duration.ofSeconds(consumerMetric("last-poll-seconds-ago").max().orElse(0));
+        return new Health.Reading(running, lag, committed, fetched, totals.records(), sincePoll);
     }
 
     private Map<TopicPartition, Long> offsets(Set<TopicPartition> partitions, OffsetSpec which) {
@@ -108,15 +130,13 @@ final class Watchdog {
                 .collect(toMap(Map.Entry::getKey, entry -> entry.getValue().offset()));
     }
 
-    private Duration sinceSlowestPoll() {
-        return Duration.ofSeconds(streams.metrics().values().stream()
-                .filter(metric -> metric.metricName().name().equals("last-poll-seconds-ago"))
+    private LongStream consumerMetric(String name) {
+        return streams.metrics().values().stream()
+                .filter(metric -> metric.metricName().name().equals(name))
                 .filter(metric -> !metric.metricName()
                         .tags()
                         .getOrDefault("client-id", "")
                         .endsWith("-restore-consumer"))
-                .mapToLong(metric -> ((Number) metric.metricValue()).longValue())
-                .max()
-                .orElse(0));
+                .mapToLong(metric -> ((Number) metric.metricValue()).longValue());
     }
 }

@@ -3,8 +3,10 @@ package io.github.oidmint.claim;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.CLEANUP_POLICY_DELETE;
 import static org.apache.kafka.common.config.TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.MIN_IN_SYNC_REPLICAS_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_BYTES_CONFIG;
 import static org.apache.kafka.common.config.TopicConfig.RETENTION_MS_CONFIG;
+import static org.apache.kafka.common.config.TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG;
 
 import io.github.oidmint.Internal;
 import io.github.oidmint.SetupException;
@@ -19,7 +21,7 @@ import java.util.Set;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.ApiException;
-import org.apache.kafka.common.errors.InvalidReplicationFactorException;
+import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,15 +90,23 @@ public record ClaimTopic(Cluster cluster, String name) {
         return owners;
     }
 
-    /** Three replicas, since a broker's default is often one; that default only where the cluster allows no three. */
+    /** As durable as the cluster allows, since a broker's defaults are often not; those only where it insists on them. */
     private NewTopic plan() {
-        NewTopic replicated = new NewTopic(name, 1, (short) Math.min(REPLICAS, cluster.brokers())).configs(SETTINGS);
+        short replicas = wantedReplicas();
+        Map<String, String> durable = new HashMap<>(SETTINGS);
+        durable.put(MIN_IN_SYNC_REPLICAS_CONFIG, replicas == REPLICAS ? "2" : "1");
+        durable.put(UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
+        NewTopic replicated = new NewTopic(name, 1, replicas).configs(durable);
         try {
             cluster.rehearseCreation(replicated);
             return replicated;
-        } catch (PolicyViolationException | InvalidReplicationFactorException e) {
+        } catch (PolicyViolationException | InvalidConfigurationException e) {
             return new NewTopic(name, Optional.of(1), Optional.empty()).configs(SETTINGS);
         }
+    }
+
+    private short wantedReplicas() {
+        return (short) Math.min(REPLICAS, cluster.brokers());
     }
 
     private void verify(Topic topic, KafkaClaimLog log) {
@@ -113,6 +123,13 @@ public record ClaimTopic(Cluster cluster, String name) {
         }
         if (isLimited(topic, RETENTION_MS_CONFIG) || isLimited(topic, RETENTION_BYTES_CONFIG)) {
             throw forgetful("has limited retention");
+        }
+        if (topic.replicationFactor() < wantedReplicas()
+                || Boolean.parseBoolean(topic.settings().get(UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG))) {
+            LOG.warn(
+                    "The claim topic {} could lose claims with a broker. Give it {} replica(s), and no unclean leader election.",
+                    name,
+                    wantedReplicas());
         }
     }
 

@@ -27,6 +27,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -87,6 +88,15 @@ public final class Cluster implements AutoCloseable {
 
     public int brokers() {
         return await(admin.describeCluster().nodes()).size();
+    }
+
+    /** Asks after a transaction that does not exist. Only a working coordinator that lets us in can say so. */
+    public void pingTransactionCoordinator(String applicationId) {
+        try {
+            await(admin.describeTransactions(List.of(applicationId + "-check")).all());
+        } catch (TransactionalIdNotFoundException expected) {
+            // The coordinator has answered.
+        }
     }
 
     /** The topic's id and partitions, if it exists. Needs no permission beyond Describe. */

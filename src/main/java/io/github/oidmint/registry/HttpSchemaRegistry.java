@@ -123,6 +123,12 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
         return post(subject, body);
     }
 
+    /** Whether {@link #register} only looks up, and so changes nothing. */
+    @Internal
+    public boolean isReadOnly() {
+        return !autoRegister;
+    }
+
     /** Registers a producer's schema as a serializer would, leaving the subject's compatibility alone. */
     @Internal
     public int registerInput(String subject, RegistrySchema schema) {

@@ -6,10 +6,13 @@ import static org.apache.kafka.common.config.TopicConfig.MESSAGE_TIMESTAMP_TYPE_
 
 import io.github.oidmint.Internal;
 import io.github.oidmint.SetupException;
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Reason;
 import io.github.oidmint.kafka.ClientSettings;
 import io.github.oidmint.kafka.Topic;
 import java.time.Duration;
 import java.util.Map;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,8 +29,8 @@ public record Destination(int maxBytes, boolean needsKey, long maxAheadMs, long 
     private static final int DEFAULT_MAX_REQUEST_SIZE = 1 << 20;
     private static final int DEFAULT_BUFFER_MEMORY = 32 << 20;
 
-    /** A topic that was not described is taken to have Kafka's defaults, and to accept what the producer does. */
-    static Destination of(@Nullable Topic topic) {
+    /** A topic that was not described is taken to accept any size, and Kafka's default timestamps. */
+    public static Destination of(@Nullable Topic topic) {
         if (topic == null) {
             return new Destination(Integer.MAX_VALUE, false, DEFAULT_MAX_AHEAD_MS, Long.MAX_VALUE);
         }
@@ -62,7 +65,7 @@ public record Destination(int maxBytes, boolean needsKey, long maxAheadMs, long 
     }
 
     /** This destination as a Streams application with these settings can write to it. */
-    Destination through(Map<String, Object> streamsSettings) {
+    public Destination through(Map<String, Object> streamsSettings) {
         Map<String, Object> producer = ClientSettings.of("producer.", streamsSettings);
         long producerLimit = Math.min(
                 ClientSettings.number(producer, "max.request.size", DEFAULT_MAX_REQUEST_SIZE),
@@ -70,6 +73,21 @@ public record Destination(int maxBytes, boolean needsKey, long maxAheadMs, long 
         int limit = (int) Math.min(maxBytes, producerLimit);
         // A codec, the producer's or the topic's, makes bytes that do not compress slightly longer.
         return new Destination(limit - Math.max(128, limit / 1000), needsKey, maxAheadMs, maxBehindMs);
+    }
+
+    /** Throws a {@link BadRecordException} if the output topic would refuse this record. */
+    public void requireAccepts(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+        if (key == null && needsKey) {
+            throw new BadRecordException(
+                    Reason.NO_KEY, "The record has no key, and the output topic is compacted. Produce it with a key.");
+        }
+        long size = RecordSize.of(key, value, headers);
+        if (size > maxBytes) {
+            throw new BadRecordException(
+                    Reason.TOO_LARGE,
+                    "The output record would take " + size + " bytes, and the limit is " + maxBytes
+                            + ". Raise the output topic's max.message.bytes, or the producer's max.request.size.");
+        }
     }
 
     /** The record's own timestamp if the topic will take it, else {@code now}. */

@@ -1,7 +1,6 @@
 package io.github.oidmint.streams;
 
 import io.github.oidmint.format.BadRecordException;
-import io.github.oidmint.format.Reason;
 import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.registry.RegistryUnavailableException;
 import io.github.oidmint.streams.Observer.Outcome;
@@ -24,6 +23,7 @@ final class Enricher {
     private final IdSource ids;
     private final Destination output;
     private final DeadLetters deadLetters;
+    private final UnknownSchemaVerdicts.OfTask verdicts;
     private final Supplier<ObjectId> nextId = this::nextId;
 
     private long inputTimestamp;
@@ -34,6 +34,7 @@ final class Enricher {
         this.task = task;
         this.partition = task.taskId().partition();
         this.ids = plan.ids().forTask(task);
+        this.verdicts = plan.verdicts().forTask(task);
         this.output = plan.output().through(task.appConfigs());
         this.deadLetters = new DeadLetters(plan.deadLetters().through(task.appConfigs()), task);
     }
@@ -59,26 +60,27 @@ final class Enricher {
     }
 
     private Outgoing pass(byte @Nullable [] key, byte @Nullable [] value, Headers headers, long timestamp) {
-        if (key == null && output.needsKey()) {
-            throw new BadRecordException(
-                    Reason.NO_KEY, "The record has no key, and the output topic is compacted. Produce it with a key.");
-        }
         inputTimestamp = timestamp;
         outcome = value == null ? Outcome.TOMBSTONE : Outcome.KEPT;
         Outgoing passed = new Outgoing(
                 key,
-                value == null ? null : plan.splicer().addId(value, headers, nextId),
+                value == null ? null : addId(value, headers),
                 headersToKeep(headers, value == null),
                 output.acceptable(timestamp, task.currentSystemTimeMs()),
                 partition,
                 false);
-        if (passed.size() > output.maxBytes()) {
-            throw new BadRecordException(
-                    Reason.TOO_LARGE,
-                    "The output record would take " + passed.size() + " bytes, and the limit is " + output.maxBytes()
-                            + ". Raise the output topic's max.message.bytes, or the producer's max.request.size.");
-        }
+        output.requireAccepts(key, passed.value(), passed.headers());
         return passed;
+    }
+
+    private byte[] addId(byte[] value, Headers headers) {
+        verdicts.repeat(value);
+        try {
+            return plan.splicer().addId(value, headers, nextId);
+        } catch (BadRecordException fault) {
+            verdicts.remember(value, fault);
+            throw fault;
+        }
     }
 
     private ObjectId nextId() {

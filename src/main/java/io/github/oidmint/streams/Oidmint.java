@@ -116,8 +116,8 @@ public final class Oidmint {
 
     /**
      * Reads the partition counts, size limits, timestamp limits and cleanup policies of the topics named so far.
-     * Without this call oidmint assumes Kafka's defaults, and a record that a stricter topic refuses stops the
-     * application where it should have become a dead letter.
+     * Without this call only the producer's size limit and Kafka's default timestamp limits are kept, and a record that
+     * a topic refuses stops the application where it should have become a dead letter.
      *
      * @param kafkaSettings how to reach the cluster; the Streams application's settings do
      * @throws io.github.oidmint.SetupException if a topic is missing, or the cluster cannot be reached
@@ -181,7 +181,8 @@ public final class Oidmint {
                 deadLetterTopic(),
                 Destination.ofDeadLetters(knownTopics.get(deadLetterTopic())),
                 observer,
-                new DeadLetterLog());
+                new DeadLetterLog(),
+                new UnknownSchemaVerdicts());
     }
 
     private List<String> namedTopics() {

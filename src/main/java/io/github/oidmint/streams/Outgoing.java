@@ -1,8 +1,6 @@
 package io.github.oidmint.streams;
 
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /** The one record that an input record becomes. */
@@ -14,26 +12,7 @@ record Outgoing(
         long timestamp,
         int inputPartition,
         boolean isDeadLetter) {
-    /** A batch's header, and the most that a record's fixed fields can take. */
-    private static final int OVERHEAD_BYTES = 82;
-
-    /** The size that the producer holds against its limit: uncompressed, and alone in a batch. */
     long size() {
-        Header[] all = headers.toArray();
-        long size = OVERHEAD_BYTES + field(key) + field(value) + varint(all.length);
-        for (Header header : all) {
-            int name = Utils.utf8Length(header.key());
-            size += varint(name) + name + field(header.value());
-        }
-        return size;
-    }
-
-    private static long field(byte @Nullable [] bytes) {
-        return bytes == null ? 1 : (long) varint(bytes.length) + bytes.length;
-    }
-
-    /** A zigzag varint has seven bits in each byte, and spends one bit on the sign. */
-    private static int varint(int length) {
-        return (Integer.SIZE - Integer.numberOfLeadingZeros(length)) / 7 + 1;
+        return RecordSize.of(key, value, headers);
     }
 }

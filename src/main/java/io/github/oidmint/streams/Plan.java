@@ -11,6 +11,7 @@ record Plan(
         String deadLetterTopic,
         Destination deadLetters,
         Observer observer,
-        DeadLetterLog log) {
+        DeadLetterLog log,
+        UnknownSchemaVerdicts verdicts) {
     static final int UNKNOWN_PARTITIONS = 0;
 }

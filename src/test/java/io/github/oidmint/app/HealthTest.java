@@ -29,7 +29,7 @@ class HealthTest {
 
     @Test
     void isWellWhileItCommitsHoweverLongTheLag() {
-        eachSecond(600, second -> new Reading(true, 1_000_000, second, second, Duration.ZERO));
+        eachSecond(600, second -> new Reading(true, 1_000_000, second, 0, second, Duration.ZERO));
 
         assertThat(health.whyNotReady()).isEmpty();
         assertThat(health.whyNotLive()).isEmpty();
@@ -37,14 +37,14 @@ class HealthTest {
 
     @Test
     void isWellWithALagOfNothingButAbortedRecords() {
-        eachSecond(600, second -> new Reading(true, 3, 10, 10, Duration.ZERO));
+        eachSecond(600, second -> new Reading(true, 3L * second, 10, second, 10, Duration.ZERO));
 
         assertThat(health.whyNotReady()).isEmpty();
     }
 
     @Test
     void staysReadyThroughANormalRebalance() {
-        eachSecond(15, second -> new Reading(false, 3, 0, 0, Duration.ZERO));
+        eachSecond(15, second -> new Reading(false, 3, 0, 0, 0, Duration.ZERO));
 
         assertThat(health.whyNotReady()).isEmpty();
         assertThat(health.whyNotLive()).isEmpty();
@@ -52,17 +52,24 @@ class HealthTest {
 
     @Test
     void isFirstNotReadyAndThenNotLiveIfItReplaysWithoutCommitting() {
-        eachSecond(40, second -> new Reading(true, 3, 10, second, Duration.ZERO));
-        assertThat(health.whyNotReady()).contains("records are handled but never committed");
+        eachSecond(40, second -> new Reading(true, 3, 10, 0, second, Duration.ZERO));
+        assertThat(health.whyNotReady()).contains("records arrive but none is committed");
         assertThat(health.whyNotLive()).isEmpty();
 
-        eachSecond(300, second -> new Reading(true, 3, 10, 40 + second, Duration.ZERO));
+        eachSecond(300, second -> new Reading(true, 3, 10, 0, 40 + second, Duration.ZERO));
         assertThat(health.whyNotLive()).isPresent();
     }
 
     @Test
+    void noticesALagThatGrowsWhileNothingIsFetched() {
+        eachSecond(40, second -> new Reading(true, second, 10, 10, 10, Duration.ZERO));
+
+        assertThat(health.whyNotReady()).contains("records arrive but none is committed");
+    }
+
+    @Test
     void noticesOneHungThreadWhileOthersCommit() {
-        eachSecond(310, second -> new Reading(true, 3, second, second, Duration.ofSeconds(second)));
+        eachSecond(310, second -> new Reading(true, 3, second, 0, second, Duration.ofSeconds(second)));
 
         assertThat(health.whyNotLive()).contains("a stream thread hangs");
     }
@@ -70,8 +77,8 @@ class HealthTest {
     @Test
     void isLiveButNotReadyThroughARegistryOutageAndItsAftermath() {
         waiting = true;
-        eachSecond(3600, second -> new Reading(true, 3, 10, 11, Duration.ofSeconds(second)));
-        assertThat(health.whyNotReady()).contains("records are waiting for the schema registry");
+        eachSecond(3600, second -> new Reading(true, 3, 10, 0, 11, Duration.ofSeconds(second)));
+        assertThat(health.whyNotReady()).contains("records are waiting for the end of an outage");
         assertThat(health.whyNotLive()).isEmpty();
 
         waiting = false;
@@ -81,10 +88,10 @@ class HealthTest {
     @Test
     void isLiveButNotReadyThroughABrokerOutageAndItsAftermath() {
         now = now.plusSeconds(3600);
-        assertThat(health.whyNotReady()).contains("Kafka does not answer");
+        assertThat(health.whyNotReady()).contains("Kafka, or a part of it, is unavailable");
         assertThat(health.whyNotLive()).isEmpty();
 
-        health.record(new Reading(false, 3, 0, 11, Duration.ofHours(1)));
+        health.record(new Reading(false, 3, 0, 0, 11, Duration.ofHours(1)));
         assertThat(health.whyNotLive()).isEmpty();
     }
 }

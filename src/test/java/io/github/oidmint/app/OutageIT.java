@@ -55,7 +55,7 @@ class OutageIT {
         // The first ten open a transaction, which the outage then outlasts.
         send(newSchema("First"), 10);
         send(newSchema("Second"), 10);
-        awaitAnswer("/health/ready", "503 records are waiting for the schema registry");
+        awaitAnswer("/health/ready", "503 records are waiting for the end of an outage");
 
         staysLiveButNotReadyFor(Duration.ofSeconds(30));
         registry.answer(RegistryProxy.NO_ANSWER);

@@ -24,6 +24,8 @@ import org.apache.kafka.common.errors.PolicyViolationException;
 import org.apache.kafka.server.policy.CreateTopicPolicy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** A wrong set-up, as {@code run} and {@code check} tell of it. */
 class SetupIT {
@@ -54,6 +56,42 @@ class SetupIT {
 
         assertThat(check.exitCode()).isEqualTo(1);
         assertThat(check.out()).containsPattern("ok +registry").containsPattern("NOT OK +input sample .*json");
+    }
+
+    @Test
+    void checkFindsThatTheOutputTopicWouldRefuseTheInput() {
+        createTopic(pipeline.output(), 1, Map.of("cleanup.policy", "compact"));
+        send(pipeline.input(), "{}");
+
+        assertThat(pipeline.check().out()).containsPattern("NOT OK +input sample .*no-key");
+    }
+
+    @Test
+    void checkRegistersNothingAndFindsAnOutputSchemaThatRunMayNotRegister() {
+        String registry = TestCluster.registryUrl();
+        Cli.run(
+                "produce",
+                "--bootstrap-server",
+                TestCluster.address(),
+                "--schema-registry-url",
+                registry,
+                "--topic",
+                pipeline.input(),
+                "--schema",
+                "schemas/post-v1.avsc",
+                "schemas/posts.jsonl");
+
+        Cli mayRegister = pipeline.check("--format", "avro", "--schema-registry-url", registry);
+        Cli mayNot = pipeline.check(
+                "--format",
+                "avro",
+                "--schema-registry-url",
+                registry,
+                "--command-property",
+                "auto.register.schemas=false");
+
+        assertThat(mayRegister.out()).containsPattern("ok +input sample +the first 3");
+        assertThat(mayNot.out()).containsPattern("NOT OK +input sample .*" + pipeline.output() + "-value lacks");
     }
 
     @Test
@@ -96,16 +134,20 @@ class SetupIT {
         }
     }
 
-    @Test
-    void runStopsWhenItsOutputIsDeleted() {
+    @ParameterizedTest
+    @CsvSource({"false, does not exist", "true, was deleted and made again"})
+    void runStopsWhenItsOutputIsDeleted(boolean madeAgain, String cause) {
         send(pipeline.input(), "{}");
 
         try (Cli run = pipeline.run()) {
             read(pipeline.output(), 1);
             TestCluster.deleteTopic(pipeline.output());
+            if (madeAgain) {
+                createTopic(pipeline.output(), 1, Map.of());
+            }
 
             assertThat(run.awaitExit().exitCode()).isEqualTo(1);
-            assertThat(run.err()).contains("The topic " + pipeline.output() + " does not exist");
+            assertThat(run.err()).contains("The topic " + pipeline.output() + " " + cause);
         }
     }
 

@@ -45,8 +45,8 @@ class EndToEndIT {
     void everyDocumentComesOutOnceInOrderWithItsOwnId(String format, String schema, @TempDir Path folder)
             throws IOException {
         List<String> posts = IntStream.range(0, DOCUMENTS)
-                .mapToObj(n -> "{\"title\":\"Post " + n
-                        + "\",\"content\":\"é\",\"time\":1326170397000,\"comments\":[]}")
+                .mapToObj(
+                        n -> "{\"title\":\"Post " + n + "\",\"content\":\"é\",\"time\":1326170397000,\"comments\":[]}")
                 .toList();
         Path file = Files.write(folder.resolve("posts.jsonl"), posts);
         long start = System.currentTimeMillis() / 1000;

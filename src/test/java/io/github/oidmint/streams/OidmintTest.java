@@ -7,7 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.oidmint.SetupException;
+import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.DocumentFormat;
+import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.avro.AvroFormat;
 import io.github.oidmint.format.json.JsonFormat;
 import io.github.oidmint.id.Node;
@@ -22,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -228,6 +231,37 @@ class OidmintTest {
         assertThat(letter.key()).isEqualTo("key");
         assertThat(texts(letter.headers())).containsEntry("oidmint.error.reason", "malformed");
         assertThat(topology.describe().subtopologies()).hasSize(1);
+    }
+
+    /** Streams numbers a user's unnamed stores and topics after the nodes before them, so more or fewer would rename those. */
+    @Test
+    void aStepAlwaysTakesTheSameNumberOfNodes() {
+        StreamsBuilder streams = new StreamsBuilder();
+
+        builder(JsonFormat.hex())
+                .addIds(streams.stream("posts"), Serdes.String())
+                .to("out");
+
+        assertThat(streams.build().describe().toString()).contains("KSTREAM-SINK-0000000007 (topic: out)");
+    }
+
+    @Test
+    void aReplayDoesNotAskAgainAboutAnUnknownSchemaButANewRecordDoes() {
+        AtomicInteger calls = new AtomicInteger();
+        Topology topology = builder(target -> (value, headers, ids) -> {
+                    calls.incrementAndGet();
+                    throw new BadRecordException(Reason.UNKNOWN_SCHEMA, "No such schema.");
+                })
+                .topology();
+        start(topology);
+        in.pipeValueList(List.of("a", "b"));
+        driver.close();
+
+        start(topology);
+        in.pipeValueList(List.of("a", "b", "a"));
+
+        assertThat(deadLetters.getQueueSize()).isEqualTo(3);
+        assertThat(calls).hasValue(3);
     }
 
     @Test

@@ -12,7 +12,7 @@ import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.internal.AbstractRecords;
 
-class OutgoingTest {
+class RecordSizeTest {
     @Property(seed = "1", tries = 300)
     void measuresARecordAsTheProducerDoes(
             @ForAll("fields") byte[] key,
@@ -24,7 +24,7 @@ class OutgoingTest {
             headers.add("é".repeat(i), header);
         }
 
-        assertThat(new Outgoing(key, value, headers, 0, 0, false).size())
+        assertThat(RecordSize.of(key, value, headers))
                 .isEqualTo(AbstractRecords.estimateSizeInBytesUpperBound(
                         (byte) 2, Compression.NONE.type(), key, value, headers.toArray()));
     }

@@ -1,0 +1,77 @@
+package io.github.oidmint.streams;
+
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Reason;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
+
+/**
+ * Remembers which records named an unknown schema, so that their replay need not ask the registry again. Garbage names a
+ * new schema in each record, and the calls for one batch of it can outlast the transaction. The schema cache forgets an
+ * unknown id within seconds, as it must, so each replay would be as slow as the first try, for ever.
+ */
+final class UnknownSchemaVerdicts {
+    /** More than Streams handles between two commits when calls are slow. */
+    private static final int CAPACITY = 10_000;
+
+    private static final long NONE = -1;
+
+    /** In a user's own stream, several values can share an offset. */
+    private record Key(TaskId task, long offset, int valueHash) {}
+
+    private final Map<Key, BadRecordException> verdicts = new ConcurrentHashMap<>();
+
+    /** One life of a task. An aborted transaction ends it, and the replay is the next. */
+    final class OfTask {
+        private final ProcessingContext task;
+        private long replayUntil;
+
+        OfTask(ProcessingContext task) {
+            this.task = task;
+            this.replayUntil = verdicts.keySet().stream()
+                    .filter(key -> key.task().equals(task.taskId()))
+                    .mapToLong(Key::offset)
+                    .max()
+                    .orElse(NONE);
+        }
+
+        /** Throws what this record was refused with in an earlier life. */
+        void repeat(byte[] value) {
+            if (replayUntil == NONE) {
+                return;
+            }
+            Key key = keyOf(value);
+            BadRecordException verdict = verdicts.get(key);
+            if (verdict != null) {
+                throw verdict;
+            }
+            if (key.offset() > replayUntil) {
+                replayUntil = NONE;
+            }
+        }
+
+        void remember(byte[] value, BadRecordException fault) {
+            if (fault.reason() == Reason.UNKNOWN_SCHEMA) {
+                if (verdicts.size() >= CAPACITY) {
+                    verdicts.clear();
+                }
+                verdicts.put(keyOf(value), fault);
+            }
+        }
+
+        private Key keyOf(byte[] value) {
+            return new Key(
+                    task.taskId(),
+                    task.recordMetadata().map(RecordMetadata::offset).orElse(NONE),
+                    Arrays.hashCode(value));
+        }
+    }
+
+    OfTask forTask(ProcessingContext task) {
+        return new OfTask(task);
+    }
+}
