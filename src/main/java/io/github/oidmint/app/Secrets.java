@@ -14,7 +14,9 @@ import org.apache.kafka.common.security.JaasContext;
 public final class Secrets {
     private static final String PROVIDERS = AbstractConfig.CONFIG_PROVIDERS_CONFIG;
     private static final Pattern PLACEHOLDER = Pattern.compile("\\$\\{\\w+:[^}]*}");
-    private static final Pattern USER_INFO = Pattern.compile("(?<=://)\\S*@|(?<=[\\s'])[^\\s':@]+:(?!//)\\S*@");
+
+    /** In a URL, or in a quoted address that lacks the scheme. */
+    private static final Pattern USER_INFO = Pattern.compile("(?<=://)[^\\s\"]*@|(?<=')[^\\s'\"@:]+:(?!//)[^\\s\"]*@");
 
     private Secrets() {}
 

@@ -47,16 +47,17 @@ final class DemoCommand implements Verb {
         if (!settings.isSet(Options.LOG_LEVEL)) {
             Logging.setLevel("error", false);
         }
+        // A format or schema from the environment is meant for the user's own documents, and not for the samples.
+        Settings given = path == null ? sandboxSettings() : settings;
         var request = new DocumentFile.Request(
                 path == null ? "-" : path,
-                settings.find(Options.SCHEMA).orElse(null),
-                settings.find(Options.FORMAT).orElse(null),
+                given.find(Options.SCHEMA).orElse(null),
+                given.find(Options.FORMAT).orElse(null),
                 () -> sandboxSettings().registry(),
                 INPUT);
         try (DocumentFile file = DocumentFile.open(request, path == null ? samples() : console.in())) {
             flags.put(Options.FORMAT, file.format().toString());
-            settings.find(Options.OUTPUT_FORMAT)
-                    .ifPresent(format -> flags.put(Options.OUTPUT_FORMAT, format.toString()));
+            given.find(Options.OUTPUT_FORMAT).ifPresent(format -> flags.put(Options.OUTPUT_FORMAT, format.toString()));
             console.err().println("Starting a Kafka broker and oidmint...");
             try (Sandbox sandbox = Sandbox.startOnFreePorts()) {
                 flags.put(Options.BOOTSTRAP_SERVER, sandbox.bootstrapServers());

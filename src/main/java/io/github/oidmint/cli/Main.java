@@ -38,7 +38,9 @@ public final class Main {
             Settings settings = new Settings(arguments.flags(), arguments.properties(), environment);
             Logging.setLevel(settings.get(Options.LOG_LEVEL), verb instanceof RunCommand);
             verb.options().forEach(settings::find);
-            return verb.run(settings, console);
+            int exitCode = verb.run(settings, console);
+            console.requireOutputWritten();
+            return exitCode;
         } catch (IOException | InterruptedException | RuntimeException | Error e) {
             if (signal.isReceived()) {
                 return 0;

@@ -15,7 +15,13 @@ class DemoIT {
     Path temporaryFiles;
 
     private OidmintProcess start(String... args) {
-        return OidmintProcess.start(Map.of("JAVA_OPTS", "-Xmx256m -Djava.io.tmpdir=" + temporaryFiles), List.of(args));
+        return OidmintProcess.start(
+                Map.of(
+                        "OIDMINT_BOOTSTRAP_SERVER",
+                        "not for the demo",
+                        "JAVA_OPTS",
+                        "-Xmx256m -Djava.io.tmpdir=" + temporaryFiles),
+                List.of(args));
     }
 
     @AfterEach
@@ -25,7 +31,7 @@ class DemoIT {
 
     @Test
     void showsTheWholeStoryOnOneScreen() {
-        try (OidmintProcess demo = start("demo")) {
+        try (OidmintProcess demo = start("demo", "--command-property", "oidmint.format=avro")) {
             assertThat(demo.awaitExit()).isZero();
 
             assertThat(demo.out())

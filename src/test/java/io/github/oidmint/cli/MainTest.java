@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.oidmint.app.Secrets;
 import io.github.oidmint.id.ObjectId;
 import java.util.List;
 import java.util.Map;
@@ -72,6 +73,27 @@ class MainTest {
 
         assertThat(cli.exitCode()).isEqualTo(2);
         assertThat(cli.err()).doesNotContain("hunter2").hasLineCount(1);
+    }
+
+    @Test
+    void failsWhenItsOutputIsLostButNotWhenItsReaderHasHadEnough() throws Exception {
+        String mint = "\"$0\" -cp \"$1\" io.github.oidmint.cli.Main mint -n 100000";
+        String java = ProcessHandle.current().info().command().orElseThrow();
+        String classpath = System.getProperty("java.class.path");
+
+        assertThat(new ProcessBuilder("sh", "-c", mint + " 1</dev/null", java, classpath)
+                        .start()
+                        .waitFor())
+                .isEqualTo(1);
+        Process unread = new ProcessBuilder("sh", "-c", mint, java, classpath).start();
+        unread.getInputStream().close();
+        assertThat(unread.waitFor()).isZero();
+    }
+
+    @Test
+    void hidesCredentialsButNotEveryAtSign() {
+        assertThat(Secrets.safeLine("at https://u:p@ss@host/x: {\"default\":\"a@b.c\"}"))
+                .isEqualTo("at https://***@host/x: {\"default\":\"a@b.c\"}");
     }
 
     @Test
