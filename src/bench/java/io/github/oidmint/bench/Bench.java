@@ -38,7 +38,5 @@ public final class Bench {
                 }
             }
         }
-        // Awaitility leaves a thread behind.
-        System.exit(0);
     }
 }

@@ -9,7 +9,6 @@ import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.sandbox.Broker;
 import io.github.oidmint.testing.Certificates;
 import io.github.oidmint.testing.OidmintProcess;
-import io.github.oidmint.testing.TestCluster;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -110,7 +109,7 @@ class SecuredClusterIT {
                         "debug"))) {
             String url = run.awaitOutput("http://127.0.0.1:\\d+").group();
             run.awaitOutput("Ready\\.");
-            await().atMost(TestCluster.PATIENCE).untilAsserted(() -> {
+            await().atMost(OidmintProcess.PATIENCE).untilAsserted(() -> {
                 assertThat(as("admin", "admin", "consume", "--topic", "posts-with-ids", "--until-end")
                                 .out())
                         .hasLineCount(4);

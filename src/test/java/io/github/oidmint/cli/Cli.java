@@ -3,6 +3,7 @@ package io.github.oidmint.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
+import io.github.oidmint.testing.OidmintProcess;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
@@ -43,7 +44,7 @@ public final class Cli implements AutoCloseable {
     }
 
     public Cli awaitExit() {
-        await().atMost(Duration.ofSeconds(90))
+        await().atMost(OidmintProcess.PATIENCE)
                 .pollInterval(Duration.ofMillis(10))
                 .until(() -> !isRunning());
         return this;

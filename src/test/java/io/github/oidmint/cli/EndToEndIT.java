@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.testing.OidmintProcess;
-import io.github.oidmint.testing.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +58,8 @@ class EndToEndIT {
                 start("run --input-topic %1$s --output-topic %1$s-out --format %1$s".formatted(format))) {
             run.awaitOutput("Reading");
             try (OidmintProcess consume = start("consume --topic " + format + "-out")) {
-                await().atMost(TestCluster.PATIENCE).until(() -> consume.out().contains("Post " + (DOCUMENTS - 1)));
+                await().atMost(OidmintProcess.PATIENCE)
+                        .until(() -> consume.out().contains("Post " + (DOCUMENTS - 1)));
                 assertThat(run.stop()).isZero();
                 assertThat(consume.stop()).isZero();
                 output = consume.out().lines().toList();

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,9 @@ import java.util.regex.Pattern;
 public final class OidmintProcess implements AutoCloseable {
     /** Most test processes live for seconds, which the optimizing compiler would spend on itself. */
     public static final String JAVA_OPTS = "-Xmx256m -XX:TieredStopAtLevel=1";
+
+    /** How long a test waits for something that should take a second or two. */
+    public static final Duration PATIENCE = Duration.ofSeconds(90);
 
     private final Process process;
     private final Path out;
@@ -67,7 +71,7 @@ public final class OidmintProcess implements AutoCloseable {
     /** Waits until either stream matches, and returns the match. Fails if the process ends first. */
     public Matcher awaitOutput(String regex) {
         Pattern pattern = Pattern.compile(regex);
-        await().atMost(TestCluster.PATIENCE)
+        await().atMost(PATIENCE)
                 .until(() -> !isAlive() || pattern.matcher(out() + err()).find());
         Matcher match = pattern.matcher(out() + err());
         assertThat(match.find()).as("%s in:%n%s", regex, err()).isTrue();
@@ -75,7 +79,7 @@ public final class OidmintProcess implements AutoCloseable {
     }
 
     public int awaitExit() {
-        await().atMost(TestCluster.PATIENCE)
+        await().atMost(PATIENCE)
                 .untilAsserted(() -> assertThat(isAlive()).as(this::err).isFalse());
         return process.exitValue();
     }

@@ -20,8 +20,7 @@ import org.apache.kafka.common.TopicPartition;
 
 /** One real broker and registry for all tests in the JVM. Each test uses topics of its own. */
 public final class TestCluster {
-    /** How long a test waits for something that should take a second or two. */
-    public static final Duration PATIENCE = Duration.ofSeconds(90);
+    public static final Duration PATIENCE = OidmintProcess.PATIENCE;
 
     private static final Sandbox SANDBOX = Sandbox.startOnFreePorts();
     private static final Cluster CLUSTER = Cluster.connect(settings());
