@@ -1,0 +1,63 @@
+# A sandbox and two replicas that give ids to the JSON documents on `posts`. See docs/deployment.md.
+name: oidmint
+
+x-locked-down: &locked-down
+  read_only: true
+  # Kafka's codecs unpack their native libraries here, and Docker would mount it noexec.
+  tmpfs: ["/tmp:exec,mode=1777"]
+  cap_drop: [ALL]
+  security_opt: [no-new-privileges]
+
+x-build: &build
+  context: ..
+  dockerfile: docker/Dockerfile
+  args: [BASE_IMAGE]
+
+services:
+  sandbox:
+    image: oidmint-sandbox
+    build:
+      <<: *build
+      target: sandbox
+    environment:
+      OIDMINT_ADVERTISED_HOST: sandbox
+      # For `docker compose exec sandbox oidmint produce ...` and its like.
+      OIDMINT_BOOTSTRAP_SERVER: sandbox:9092
+    ports:
+      - 127.0.0.1:9092:9092
+      - 127.0.0.1:8081:8081
+    mem_limit: 1g
+
+  # Producing no documents creates the topic, which the replicas need at start.
+  create-topic:
+    <<: *locked-down
+    build:
+      <<: *build
+      target: service
+    command: produce --bootstrap-server sandbox:9092 --topic posts --partitions 4 /dev/null
+    depends_on:
+      sandbox:
+        condition: service_healthy
+
+  service:
+    <<: *locked-down
+    image: oidmint
+    build:
+      <<: *build
+      target: service
+    environment:
+      OIDMINT_BOOTSTRAP_SERVER: sandbox:9092
+      OIDMINT_INPUT_TOPIC: posts
+      OIDMINT_OUTPUT_TOPIC: posts-with-ids
+      OIDMINT_FORMAT: json
+    ports:
+      # Health and metrics, on a free port for each replica.
+      - 127.0.0.1::8080
+    deploy:
+      replicas: 2
+    mem_limit: 512m
+    stop_grace_period: 30s
+    restart: on-failure
+    depends_on:
+      create-topic:
+        condition: service_completed_successfully
