@@ -13,11 +13,6 @@ record Answer(Endpoint endpoint, Request request, int status, JsonNode json) {
     private static final String CHECK_URL =
             "Check that schema.registry.url names a Confluent-compatible registry, with its base path.";
 
-    /** The registry's own code, or 0 if the body has none. */
-    int errorCode() {
-        return json.path("error_code").asInt();
-    }
-
     boolean isSuccess() {
         return status / 100 == 2;
     }
@@ -27,6 +22,11 @@ record Answer(Endpoint endpoint, Request request, int status, JsonNode json) {
         return status == 404 && errorCode() >= 40401 && errorCode() <= 40403;
     }
 
+    /** Whether a registry knows the user but denies this. Some say so too of a schema that does not exist. */
+    boolean isDenied() {
+        return status == 403 && errorCode() == 40301;
+    }
+
     /** The schema that was asked for, or nothing if the registry has none. Anything else is a wrong set-up. */
     Optional<RegistrySchema> schema() {
         if (isNotFound()) {
@@ -34,7 +34,7 @@ record Answer(Endpoint endpoint, Request request, int status, JsonNode json) {
         }
         requireSuccess();
         return Optional.of(
-                SchemaJson.read(json).orElseThrow(() -> refusal("The answer holds no schema. " + CHECK_URL)));
+                SchemaPayload.read(json).orElseThrow(() -> refusal("The answer holds no schema. " + CHECK_URL)));
     }
 
     int id() {
@@ -55,6 +55,11 @@ record Answer(Endpoint endpoint, Request request, int status, JsonNode json) {
     String summary() {
         String words = endpoint.quote(json.path("message").asText(""));
         return "HTTP " + status + (words.isEmpty() ? "" : " (" + words + ")");
+    }
+
+    /** The registry's own code, or 0 if the body has none. */
+    private int errorCode() {
+        return json.path("error_code").asInt();
     }
 
     private SetupException refusal(String cure) {

@@ -15,18 +15,19 @@ import org.apache.kafka.common.config.ConfigException;
 
 /** The headers that authenticate a request to one URL, and the secrets to keep out of what is said about it. */
 final class Credentials {
+    static final String HIDDEN = "[hidden]";
+
     private static final String BASIC_SOURCE = "basic.auth.credentials.source";
     private static final String USER_INFO = "basic.auth.user.info";
     private static final String BEARER_SOURCE = "bearer.auth.credentials.source";
     private static final String TOKEN = "bearer.auth.token";
     private static final String CLUSTER = "bearer.auth.logical.cluster";
     private static final String POOL = "bearer.auth.identity.pool.id";
-    private static final int MAX_QUOTED_CHARS = 500;
 
     private final Map<String, String> headers = new HashMap<>();
     private final List<String> secrets = new ArrayList<>();
 
-    Credentials(ClientSettings settings, RegistryUrl url) {
+    Credentials(RegistrySettings settings, RegistryUrl url) {
         refuseOtherSources(settings);
         Optional<String> userInfo = userInfo(settings, url);
         if (settings.text(BEARER_SOURCE).isEmpty() && settings.text(TOKEN).isEmpty()) {
@@ -49,31 +50,30 @@ final class Credentials {
     String quote(String text) {
         String safe = text;
         for (String secret : secrets) {
-            safe = safe.replace(secret, "[hidden]");
+            safe = safe.replace(secret, HIDDEN);
         }
-        safe = safe.replaceAll("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]+", " ").strip();
-        return safe.length() > MAX_QUOTED_CHARS ? safe.substring(0, MAX_QUOTED_CHARS) + "..." : safe;
+        return Excerpt.of(safe);
     }
 
-    private static void refuseOtherSources(ClientSettings settings) {
+    private static void refuseOtherSources(RegistrySettings settings) {
         requireSource(settings, BASIC_SOURCE, List.of("URL", "USER_INFO"));
         requireSource(settings, BEARER_SOURCE, List.of("STATIC_TOKEN"));
         for (String key : settings.family("bearer.auth.").keySet()) {
             if (!Set.of(BEARER_SOURCE, TOKEN, CLUSTER, POOL).contains(key)
                     && settings.text(key).isPresent()) {
-                throw ClientSettings.refusal(key, "oidmint fetches no tokens, so give it one in " + TOKEN);
+                throw RegistrySettings.refusal(key, "oidmint fetches no tokens, so give it one in " + TOKEN);
             }
         }
     }
 
-    private static void requireSource(ClientSettings settings, String key, List<String> supported) {
+    private static void requireSource(RegistrySettings settings, String key, List<String> supported) {
         settings.text(key).filter(source -> !supported.contains(source)).ifPresent(source -> {
             String name = source.matches("[A-Z_]{1,30}") ? key + "=" + source : "This " + key;
             throw new ConfigException("%s is not supported. Use %s.".formatted(name, String.join(" or ", supported)));
         });
     }
 
-    private static Optional<String> userInfo(ClientSettings settings, RegistryUrl url) {
+    private static Optional<String> userInfo(RegistrySettings settings, RegistryUrl url) {
         Optional<String> inUrl =
                 Optional.ofNullable(url.rawUserInfo()).map(raw -> URLDecoder.decode(raw.replace("+", "%2B"), UTF_8));
         Optional<String> inSetting = settings.text(USER_INFO);
@@ -94,7 +94,7 @@ final class Credentials {
         hideUserInfo(userInfo);
     }
 
-    private void useBearer(ClientSettings settings) {
+    private void useBearer(RegistrySettings settings) {
         String token = headerValue(settings, TOKEN).orElseThrow(() -> missing(TOKEN, BEARER_SOURCE));
         headers.put("Authorization", "Bearer " + token);
         secrets.add(token);
@@ -108,7 +108,7 @@ final class Credentials {
     }
 
     /** The JDK would refuse such a value too, but would quote it. */
-    private static Optional<String> headerValue(ClientSettings settings, String key) {
+    private static Optional<String> headerValue(RegistrySettings settings, String key) {
         Optional<String> value = settings.text(key);
         if (value.isPresent() && !value.get().matches("[ -~]+")) {
             throw new ConfigException(key + " holds a line break or another character that is not printable ASCII.");

@@ -136,7 +136,7 @@ final class Endpoint {
 
     private static JsonNode parse(byte[] body) {
         try {
-            return body.length > BoundedBody.MAX_BYTES ? MissingNode.getInstance() : SchemaJson.JSON.readTree(body);
+            return body.length > BoundedBody.MAX_BYTES ? MissingNode.getInstance() : SchemaPayload.JSON.readTree(body);
         } catch (IOException notJson) {
             return MissingNode.getInstance();
         }

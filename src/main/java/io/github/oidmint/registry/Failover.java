@@ -24,7 +24,7 @@ final class Failover {
     private final long maxWaitMs;
     private volatile int preferred;
 
-    Failover(ClientSettings settings) {
+    Failover(RegistrySettings settings) {
         List<RegistryUrl> urls = RegistryUrl.parseList(settings);
         maxRetries = settings.number("max.retries", 2, 0, Integer.MAX_VALUE);
         firstWaitMs = settings.millis("retries.wait.ms", 200, 0).toMillis();
@@ -75,7 +75,7 @@ final class Failover {
         }
     }
 
-    private static HttpClient httpClient(ClientSettings settings) {
+    private static HttpClient httpClient(RegistrySettings settings) {
         HttpClient.Builder client = HttpClient.newBuilder()
                 // Proxies stumble over the offer to upgrade to HTTP/2, and these few calls gain nothing from it.
                 .version(HttpClient.Version.HTTP_1_1)

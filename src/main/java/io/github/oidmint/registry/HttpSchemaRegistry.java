@@ -25,14 +25,13 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     private static final Logger log = LoggerFactory.getLogger(HttpSchemaRegistry.class);
     private static final String STRATEGY = "value.subject.name.strategy";
     private static final Pattern CONTEXT = Pattern.compile(":\\.[^:]*:");
-    private static final int AUTHENTICATED_BUT_DENIED = 40301;
 
     private final boolean subjectPerRecord;
     private final boolean autoRegister;
     private final String normalize;
     private final Failover servers;
 
-    private HttpSchemaRegistry(ClientSettings settings) {
+    private HttpSchemaRegistry(RegistrySettings settings) {
         subjectPerRecord = subjectPerRecord(settings);
         autoRegister = settings.flag("auto.register.schemas", true);
         normalize = "?normalize=" + settings.flag("normalize.schemas", false);
@@ -47,13 +46,13 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
      * @throws ConfigException if a setting is missing, malformed or not supported
      */
     public static HttpSchemaRegistry of(Map<?, ?> settings) {
-        return new HttpSchemaRegistry(new ClientSettings(settings));
+        return new HttpSchemaRegistry(new RegistrySettings(settings));
     }
 
     /** Whether a key is meant for a registry client and not for Kafka's, even if this client refuses it. */
     @Internal
     public static boolean isSetting(String key) {
-        return ClientSettings.isSetting(key);
+        return RegistrySettings.isSetting(key);
     }
 
     /** Proves address, base path and credentials, or throws as any other call would. It needs no permission. */
@@ -61,7 +60,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     public void ping() {
         // Only a registry says "no such schema" in its own words, and listing subjects would need wide permissions.
         Answer answer = servers.send(Request.get("/schemas/ids/" + Integer.MAX_VALUE));
-        if (answer.errorCode() != AUTHENTICATED_BUT_DENIED) {
+        if (!answer.isDenied()) {
             var unused = answer.schema();
         }
     }
@@ -72,18 +71,28 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
             return Optional.empty();
         }
         String hint = subjectHint == null ? "" : "?subject=" + Request.encode(subjectHint);
-        return found(servers.send(Request.get("/schemas/ids/" + id + hint)), subjectHint == null ? "" : subjectHint);
+        Answer answer = servers.send(Request.get("/schemas/ids/" + id + hint));
+        if (isDeniedForThisSchemaAlone(answer, subjectHint)) {
+            return Optional.empty();
+        }
+        return found(answer, subjectHint == null ? "" : subjectHint);
     }
 
     @Override
     public Optional<RegistrySchema> findByGuid(UUID guid) {
+        return findByGuid(guid, null);
+    }
+
+    @Internal
+    @Override
+    public Optional<RegistrySchema> findByGuid(UUID guid, @Nullable String subjectHint) {
         Answer answer = servers.send(Request.get("/schemas/guids/" + guid));
         if (answer.status() == 404 && !answer.isNotFound()) {
             // A registry from before GUIDs lacks the route, which looks just like a wrong base path.
             ping();
             return Optional.empty();
         }
-        return found(answer, "");
+        return isDeniedForThisSchemaAlone(answer, subjectHint) ? Optional.empty() : found(answer, "");
     }
 
     @Override
@@ -99,22 +108,21 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     /**
      * {@inheritDoc}
      *
-     * <p>A subject that does not exist yet first gets the compatibility {@code NONE}, since versions can arrive in any
-     * order. With {@code auto.register.schemas=false}, the schema is only looked up.
+     * <p>Do not use this for a producer's subject: one that does not exist yet first gets the compatibility
+     * {@code NONE}, since output versions can arrive in any order, and a new version inherits no metadata or rules.
+     * With {@code auto.register.schemas=false}, the schema is only looked up.
      */
     @Override
     public int register(String subject, RegistrySchema schema) {
-        ObjectNode body = SchemaJson.write(schema);
+        ObjectNode body = SchemaPayload.write(schema);
         Answer known = servers.send(new Request("POST", path(subject) + normalize, body));
         if (!known.isNotFound() && (!autoRegister || extras(known.json(), body).isEmpty())) {
             return known.id();
         }
         if (!autoRegister) {
-            throw new SetupException(("auto.register.schemas is false, and the subject %s lacks the output schema. "
-                            + "Register it by posting this to %s/versions: %s")
-                    .formatted(subject, path(subject), body));
+            throw notRegistered(subject, body);
         }
-        Answer latest = servers.send(Request.get(path(subject) + "/versions/latest"));
+        Answer latest = latest(subject);
         if (latest.schema().isEmpty()) {
             turnOffCompatibility(subject);
         }
@@ -132,7 +140,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     /** Registers a producer's schema as a serializer would, leaving the subject's compatibility alone. */
     @Internal
     public int registerInput(String subject, RegistrySchema schema) {
-        return autoRegister ? post(subject, SchemaJson.write(schema)) : register(subject, schema);
+        return autoRegister ? post(subject, SchemaPayload.write(schema)) : register(subject, schema);
     }
 
     @Override
@@ -146,13 +154,33 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
         return servers.toString();
     }
 
+    /**
+     * A registry that grants access by subject can deny an id that no subject has. If the input's own subject can be
+     * read, the permissions are in order and the record is at fault; stopping for it would stop every restart too.
+     */
+    private boolean isDeniedForThisSchemaAlone(Answer answer, @Nullable String inputSubject) {
+        return answer.isDenied() && inputSubject != null && latest(inputSubject).isSuccess();
+    }
+
+    private Answer latest(String subject) {
+        return servers.send(Request.get(path(subject) + "/versions/latest"));
+    }
+
+    private static SetupException notRegistered(String subject, ObjectNode body) {
+        ObjectNode shown = SchemaPayload.hideSensitive(body);
+        String filling = shown.equals(body) ? "" : ", with the input schema's values for " + Credentials.HIDDEN;
+        return new SetupException(("auto.register.schemas is false, and the subject %s lacks the output schema. "
+                        + "Register it by posting this to %s/versions%s: %s")
+                .formatted(subject, path(subject), filling, shown));
+    }
+
     private int post(String subject, JsonNode body) {
         return servers.send(new Request("POST", path(subject) + "/versions" + normalize, body))
                 .id();
     }
 
     private void turnOffCompatibility(String subject) {
-        JsonNode none = SchemaJson.JSON.createObjectNode().put("compatibility", "NONE");
+        JsonNode none = SchemaPayload.JSON.createObjectNode().put("compatibility", "NONE");
         Answer answer = servers.send(new Request("PUT", "/config/" + Request.encode(subject), none));
         if (answer.status() == 403 || answer.status() == 404) {
             log.warn(
@@ -167,7 +195,7 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
 
     /** The inheritable fields that a stored version has and ours lacks. */
     private static List<String> extras(JsonNode stored, JsonNode ours) {
-        return Stream.of(SchemaJson.METADATA, SchemaJson.RULE_SET)
+        return Stream.of(SchemaPayload.METADATA, SchemaPayload.RULE_SET)
                 .filter(field -> !stored.path(field).isEmpty() && !ours.has(field))
                 .toList();
     }
@@ -184,14 +212,14 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
                         ? each
                         : new Reference(each.name(), context + each.subject(), each.version()))
                 .toList();
-        return new RegistrySchema(schema.type(), schema.text(), references, schema.metadata(), schema.ruleSet());
+        return schema.withReferences(references);
     }
 
     private static String path(String subject) {
         return "/subjects/" + Request.encode(subject);
     }
 
-    private static boolean subjectPerRecord(ClientSettings settings) {
+    private static boolean subjectPerRecord(RegistrySettings settings) {
         String cure = " Use TopicNameStrategy or TopicRecordNameStrategy.";
         return switch (settings.className(STRATEGY).orElse("TopicNameStrategy")) {
             case "TopicNameStrategy" -> false;

@@ -26,6 +26,7 @@ public final class InMemorySchemaRegistry implements SchemaRegistry {
         return numbered(subjects.getOrDefault(subject, List.of()), version);
     }
 
+    /** Adds the schema to the subject unless it is there, and returns its id. Here a test may add input schemas too. */
     @Override
     public synchronized int register(String subject, RegistrySchema schema) {
         addOnce(subjects.computeIfAbsent(subject, unused -> new ArrayList<>()), schema);

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 record RegistryUrl(String base, @Nullable String rawUserInfo) {
     static final int MAX_PORT = 65_535;
 
-    static List<RegistryUrl> parseList(ClientSettings settings) {
+    static List<RegistryUrl> parseList(RegistrySettings settings) {
         List<RegistryUrl> urls = new ArrayList<>();
         for (String entry : settings.text("url").orElse("").split(",", -1)) {
             if (!entry.isBlank()) {

@@ -28,7 +28,7 @@ public sealed interface SchemaId {
     record Guid(UUID guid) implements SchemaId {
         @Override
         public Optional<RegistrySchema> findIn(SchemaRegistry registry, @Nullable String subjectHint) {
-            return registry.findByGuid(guid);
+            return registry.findByGuid(guid, subjectHint);
         }
 
         @Override

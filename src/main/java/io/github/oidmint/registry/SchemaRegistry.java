@@ -1,5 +1,6 @@
 package io.github.oidmint.registry;
 
+import io.github.oidmint.Internal;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +20,8 @@ public interface SchemaRegistry {
     /**
      * Finds the schema that a record's prefix names.
      *
-     * @param subjectHint the input topic's subject, if known; it tells a registry with contexts where to look first
+     * @param subjectHint the input topic's subject, if known; it tells a registry with contexts where to look first,
+     *     and a client what it must be allowed to read
      */
     Optional<RegistrySchema> findById(int id, @Nullable String subjectHint);
 
@@ -28,10 +30,19 @@ public interface SchemaRegistry {
         return Optional.empty();
     }
 
+    /** The same, for a client that has a use for the hint of {@link #findById}. */
+    @Internal
+    default Optional<RegistrySchema> findByGuid(UUID guid, @Nullable String subjectHint) {
+        return findByGuid(guid);
+    }
+
     /** Finds the schema that a reference names, even if that version is soft-deleted. */
     Optional<RegistrySchema> findByVersion(String subject, int version);
 
-    /** Returns the id of a derived schema under an output subject, registering it if need be. */
+    /**
+     * Returns the id of a derived schema, registering it if need be. This is for oidmint's output subjects, and is not a
+     * general way to register schemas: an implementation may turn off the subject's compatibility checks.
+     */
     int register(String subject, RegistrySchema schema);
 
     /** The subject for values on a topic. The default is that of {@code TopicNameStrategy}. */

@@ -30,14 +30,14 @@ final class TlsSettings {
     }
 
     /** Leaves the JVM's own TLS set-up in force if there are no such settings. */
-    static void apply(ClientSettings settings, HttpClient.Builder client) {
+    static void apply(RegistrySettings settings, HttpClient.Builder client) {
         Map<String, String> given = settings.family("ssl.");
         if (given.isEmpty()) {
             return;
         }
         if (given.containsKey(SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG)) {
-            throw ClientSettings.refusal(
-                    ClientSettings.PREFIX + SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG,
+            throw RegistrySettings.refusal(
+                    RegistrySettings.PREFIX + SslConfigs.SSL_ENGINE_FACTORY_CLASS_CONFIG,
                     "oidmint reads keys and certificates only from stores and PEM text");
         }
         boolean checkHostName = !given.getOrDefault(SslConfigs.SSL_ENDPOINT_IDENTIFICATION_ALGORITHM_CONFIG, "https")

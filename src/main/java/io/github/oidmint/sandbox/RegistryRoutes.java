@@ -3,16 +3,16 @@ package io.github.oidmint.sandbox;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.github.oidmint.format.avro.LenientParser;
 import io.github.oidmint.registry.RegistrySchema;
-import io.github.oidmint.registry.SchemaJson;
+import io.github.oidmint.registry.SchemaPayload;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
-import org.apache.avro.NameValidator;
-import org.apache.avro.Schema;
+import org.apache.avro.SchemaParseException;
 
 /** What each call of Confluent's REST API does to a {@link SchemaStore}. */
 final class RegistryRoutes {
@@ -55,7 +55,7 @@ final class RegistryRoutes {
     }
 
     private JsonNode byId(String id) {
-        return SchemaJson.write(store.findById(number(id)).orElseThrow(RegistryRoutes::schemaNotFound));
+        return SchemaPayload.write(store.findById(number(id)).orElseThrow(RegistryRoutes::schemaNotFound));
     }
 
     private JsonNode versionNumbers(String subject) {
@@ -80,34 +80,34 @@ final class RegistryRoutes {
         if (version == 0) {
             throw schemaNotFound();
         }
-        return SchemaJson.write(schema)
+        return SchemaPayload.write(schema)
                 .put("subject", subject)
                 .put("version", version)
                 .put("id", store.register(subject, schema));
     }
 
     private JsonNode register(String subject, RegistrySchema schema) {
-        // Like Confluent's server, this takes any name and any default.
-        Schema.Parser parser = new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
-        validate(schema, parser, new HashSet<>());
+        List<String> referenced = new ArrayList<>();
+        collectReferences(schema, new HashSet<>(), referenced);
+        if (schema.type().equals(RegistrySchema.AVRO)) {
+            try {
+                LenientParser.parse(schema.text(), referenced);
+            } catch (SchemaParseException e) {
+                throw invalidSchema(String.valueOf(e.getMessage()));
+            }
+        }
         store.register(subject, schema);
         return lookUp(subject, schema);
     }
 
-    private void validate(RegistrySchema schema, Schema.Parser parser, Set<RegistrySchema> seen) {
-        if (!seen.add(schema)) {
-            return;
-        }
+    /** As in Confluent's server, every reference must exist, and the first with a name is the one that counts. */
+    private void collectReferences(RegistrySchema schema, Set<String> visitedNames, List<String> texts) {
         for (RegistrySchema.Reference reference : schema.references()) {
             RegistrySchema referenced = store.findByVersion(reference.subject(), reference.version())
                     .orElseThrow(() -> invalidSchema("the reference " + reference.name() + " is not registered"));
-            validate(referenced, parser, seen);
-        }
-        if (schema.type().equals(RegistrySchema.AVRO)) {
-            try {
-                parser.parse(schema.text());
-            } catch (RuntimeException e) {
-                throw invalidSchema(String.valueOf(e.getMessage()));
+            if (visitedNames.add(reference.name())) {
+                collectReferences(referenced, visitedNames, texts);
+                texts.add(referenced.text());
             }
         }
     }
@@ -141,7 +141,7 @@ final class RegistryRoutes {
     }
 
     private static RegistrySchema schema(byte[] body) {
-        return SchemaJson.read(parse(body))
+        return SchemaPayload.read(parse(body))
                 .filter(schema -> TYPES.contains(schema.type()))
                 .orElseThrow(() -> invalidSchema("it needs a schema string, of type AVRO, JSON or PROTOBUF"));
     }

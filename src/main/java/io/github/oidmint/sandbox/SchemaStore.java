@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
-import io.github.oidmint.registry.SchemaJson;
+import io.github.oidmint.registry.SchemaPayload;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -70,7 +70,7 @@ final class SchemaStore {
     /** Returns the schema's id. Changes nothing if the subject has the schema already. */
     int register(String subject, RegistrySchema schema) {
         if (!versions(subject).contains(schema)) {
-            save(SchemaJson.write(schema).put("subject", subject));
+            save(SchemaPayload.write(schema).put("subject", subject));
         }
         return schemas.register(subject, schema);
     }
@@ -87,7 +87,7 @@ final class SchemaStore {
 
     private void apply(JsonNode change) {
         String subject = change.path("subject").asText();
-        SchemaJson.read(change).ifPresent(schema -> schemas.register(subject, schema));
+        SchemaPayload.read(change).ifPresent(schema -> schemas.register(subject, schema));
         if (change.has("compatibility")) {
             compatibility.put(subject, change.path("compatibility").asText());
         }

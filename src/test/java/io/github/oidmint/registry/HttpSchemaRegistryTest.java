@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.registry.RegistrySchema.Reference;
 import io.github.oidmint.sandbox.RegistryServer;
-import java.util.List;
 import java.util.UUID;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.NullSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpSchemaRegistryTest {
@@ -32,12 +32,10 @@ class HttpSchemaRegistryTest {
     @ValueSource(strings = {"posts-value", "a/b c+d%2F?e#f&g", "größe-値"})
     void findsWhatItRegisteredUnderAnySubject(String subject) {
         int postId = registry.register(subject, POST);
-        var list = new RegistrySchema(
-                "AVRO",
-                "{\"type\":\"array\",\"items\":\"Post\",\"doc\":\"é\"}",
-                List.of(new Reference("Post", subject, 1)),
-                "{\"properties\":{\"owner\":\"blog\"}}",
-                "{\"domainRules\":[{\"name\":\"check\"}]}");
+        RegistrySchema list = RegistrySchema.avro(
+                        "{\"type\":\"array\",\"items\":\"Post\",\"doc\":\"é\"}", new Reference("Post", subject, 1))
+                .withMetadata("{\"properties\":{\"owner\":\"blog\"}}")
+                .withRuleSet("{\"domainRules\":[{\"name\":\"check\"}]}");
 
         assertThat(registry.findById(registry.register(subject, list), subject)).contains(list);
         assertThat(registry.findByVersion(subject, 1)).contains(POST);
@@ -130,7 +128,7 @@ class HttpSchemaRegistryTest {
         assertThatExceptionOfType(SetupException.class)
                 .isThrownBy(() -> readOnly.register("out-value", POST))
                 .withMessageContaining("subject out-value")
-                .withMessageEndingWith(SchemaJson.write(POST).toString());
+                .withMessageEndingWith(SchemaPayload.write(POST).toString());
         assertThat(registry.findByVersion("out-value", 1)).isEmpty();
 
         int id = registry.register("out-value", POST);
@@ -145,6 +143,62 @@ class HttpSchemaRegistryTest {
         fake.client().ping();
 
         assertThat(fake.calls).hasSize(1);
+    }
+
+    @Test
+    void findsNothingUnderADeniedIdIfTheInputsSubjectCanBeRead() {
+        fake.otherwise(FakeServer.answer(403, "{\"error_code\":40301}"));
+        fake.on("GET /subjects/in-value/versions/latest", 200, "{\"id\":3,\"schema\":\"x\"}");
+
+        assertThat(fake.client().findById(99, "in-value")).isEmpty();
+        assertThat(fake.client().findByGuid(new UUID(1, 2), "in-value")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @NullSource
+    @ValueSource(strings = {"denied-value", "absent-value"})
+    void callsADeniedIdAWrongSetUpIfNoInputSubjectCanBeRead(String subject) {
+        fake.otherwise(FakeServer.answer(403, "{\"error_code\":40301}"));
+        fake.on("GET /subjects/absent-value/versions/latest", 404, "{\"error_code\":40401}");
+
+        assertThatExceptionOfType(SetupException.class)
+                .isThrownBy(() -> fake.client().findById(99, subject))
+                .withMessageContainingAll("/schemas/ids/99", "Let this user read");
+    }
+
+    @Test
+    void waitsWithADeniedIdWhileTheInputsSubjectIsUnavailable() {
+        fake.on("GET /schemas/ids/99", 403, "{\"error_code\":40301}");
+        fake.otherwise(FakeServer.answer(503, ""));
+
+        assertThatExceptionOfType(RegistryUnavailableException.class)
+                .isThrownBy(() -> fake.client().findById(99, "in-value"));
+    }
+
+    @Test
+    void sendsSensitivePropertiesButDoesNotShowThem() {
+        RegistrySchema schema = POST.withMetadata("""
+                {"properties":{"owner":"blog","key":"s3cret"},"sensitive":["key","absent"]}""");
+
+        assertThatExceptionOfType(SetupException.class)
+                .isThrownBy(() -> fake.client("auto.register.schemas", "false").register("out", schema))
+                .withMessageContainingAll("values for [hidden]", "{\"owner\":\"blog\",\"key\":\"[hidden]\"}")
+                .withMessageNotContaining("s3cret");
+        assertThat(fake.lastCall().body()).contains("s3cret");
+        assertThat(schema.toString()).doesNotContain("s3cret");
+    }
+
+    @Test
+    void theSandboxTakesReferencesThatReachTwoVersionsOfAType() {
+        registry.register("post", POST);
+        registry.register(
+                "post", RegistrySchema.avro(POST.text().replace("[]", "[{\"name\":\"n\",\"type\":\"int\"}]")));
+        registry.register("feed", RegistrySchema.avro("""
+                {"type":"record","name":"Feed","fields":[{"name":"top","type":"Post"}]}""", new Reference("Post", "post", 1)));
+        RegistrySchema both = RegistrySchema.avro(
+                "[\"Feed\",\"Post\"]", new Reference("Feed", "feed", 1), new Reference("Post", "post", 2));
+
+        assertThat(registry.findById(registry.register("both", both), null)).contains(both);
     }
 
     @Test

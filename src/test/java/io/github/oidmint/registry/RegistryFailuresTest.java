@@ -26,8 +26,8 @@ class RegistryFailuresTest {
     private static void assertEveryCallIsAWrongSetUp(HttpSchemaRegistry registry, String cure) {
         List<ThrowingCallable> calls = List.of(
                 registry::ping,
-                () -> registry.findById(1, null),
-                () -> registry.findByGuid(new UUID(1, 2)),
+                () -> registry.findById(1, "s"),
+                () -> registry.findByGuid(new UUID(1, 2), "s"),
                 () -> registry.findByVersion("s", 1),
                 () -> registry.register("s", SCHEMA),
                 () -> registry.registerInput("s", SCHEMA));

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.github.oidmint.cli.read.ReadBack;
 import io.github.oidmint.format.Utf8;
 import io.github.oidmint.format.avro.WriterSchemas;
 import java.io.IOException;
@@ -28,10 +29,16 @@ final class AvroText {
     private static final long CHARS_PER_BYTE = 256;
     private static final long MAX_CHARS = 128 << 20;
 
+    /** Bounds the stack that reading back takes, and how often unions in unions are read. Wrapping is always safe. */
+    private static final int MAX_READ_BACK_LEVELS = 100;
+
     private final BinaryDecoder in;
     private final StringWriter text = new StringWriter();
     private final JsonGenerator out;
     private final long maxChars;
+
+    /** The deepest level so far within the union that is being written. */
+    private int deepest;
 
     private AvroText(byte[] value, int from) throws IOException {
         in = DecoderFactory.get().binaryDecoder(value, from, value.length - from, null);
@@ -51,12 +58,12 @@ final class AvroText {
         }
     }
 
-    private void value(Schema declared) throws IOException {
+    private void value(Schema schema) throws IOException {
         // Field names and values that take no bytes let a short datum ask for any amount of text.
         if (text.getBuffer().length() > maxChars) {
             throw new IOException("The text is too long.");
         }
-        Schema schema = declared.isUnion() ? declared.getTypes().get(in.readIndex()) : declared;
+        deepest = Math.max(deepest, out.getOutputContext().getNestingDepth());
         switch (schema.getType()) {
             case NULL -> out.writeNull();
             case BOOLEAN -> out.writeBoolean(in.readBoolean());
@@ -68,13 +75,10 @@ final class AvroText {
             case BYTES -> bytes(take(in.readLong()), schema);
             case FIXED -> bytes(take(schema.getFixedSize()), schema);
             case ENUM -> out.writeString(schema.getEnumSymbols().get(in.readEnum()));
-            case UNION -> throw new IllegalStateException("Avro has no union in a union.");
-            case RECORD -> {
+            case UNION -> union(schema);
+            case RECORD, MAP -> {
                 out.writeStartObject();
-                for (Schema.Field field : schema.getFields()) {
-                    out.writeFieldName(field.name());
-                    value(field.schema());
-                }
+                members(schema);
                 out.writeEndObject();
             }
             case ARRAY -> {
@@ -82,11 +86,42 @@ final class AvroText {
                 items(schema.getElementType(), false);
                 out.writeEndArray();
             }
-            case MAP -> {
-                out.writeStartObject();
-                items(schema.getValueType(), true);
-                out.writeEndObject();
-            }
+        }
+    }
+
+    /** Plain, unless the text would then be read back as another record or map of the union. */
+    private void union(Schema union) throws IOException {
+        int index = in.readIndex();
+        Schema branch = union.getTypes().get(index);
+        if (!ReadBack.hasRival(union, branch)) {
+            value(branch);
+            return;
+        }
+        int level = out.getOutputContext().getNestingDepth();
+        int deepestBefore = deepest;
+        deepest = level;
+        StringBuffer line = text.getBuffer();
+        out.writeStartObject();
+        out.flush();
+        int start = line.length() - 1;
+        members(branch);
+        out.writeEndObject();
+        out.flush();
+        if (deepest - level > MAX_READ_BACK_LEVELS || !ReadBack.findsBranch(line.substring(start), union, index)) {
+            line.insert(start, "{" + RecordPrinter.quoted(branch.getFullName()) + ":")
+                    .append('}');
+        }
+        deepest = Math.max(deepest, deepestBefore);
+    }
+
+    private void members(Schema recordOrMap) throws IOException {
+        if (recordOrMap.getType() == Schema.Type.MAP) {
+            items(recordOrMap.getValueType(), true);
+            return;
+        }
+        for (Schema.Field field : recordOrMap.getFields()) {
+            out.writeFieldName(field.name());
+            value(field.schema());
         }
     }
 

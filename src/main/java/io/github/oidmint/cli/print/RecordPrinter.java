@@ -8,11 +8,11 @@ import static java.util.stream.Collectors.toList;
 
 import com.fasterxml.jackson.core.io.JsonStringEncoder;
 import io.github.oidmint.app.Format;
-import io.github.oidmint.cli.read.BsonCheck;
 import io.github.oidmint.cli.read.JsonCompactor;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Utf8;
 import io.github.oidmint.format.avro.WriterSchemas;
+import io.github.oidmint.format.bson.BsonScanner;
 import io.github.oidmint.registry.SchemaRegistry;
 import java.util.Arrays;
 import java.util.Base64;
@@ -91,7 +91,7 @@ public final class RecordPrinter {
     }
 
     private static Optional<String> bson(byte[] value) {
-        if (BsonCheck.faultIn(value).isPresent()) {
+        if (BsonScanner.faultIn(value).isPresent()) {
             return Optional.empty();
         }
         try {
@@ -122,7 +122,7 @@ public final class RecordPrinter {
         return Utf8.isValid(bytes, 0, bytes.length) ? quoted(new String(bytes, UTF_8)) : base64(bytes);
     }
 
-    private static String quoted(String text) {
+    static String quoted(String text) {
         return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
     }
 

@@ -2,6 +2,10 @@ package io.github.oidmint.cli.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.Splicer;
+import io.github.oidmint.format.avro.DatumWalk;
 import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,7 +22,6 @@ import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.InvalidNumberEncodingException;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
-import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
@@ -39,6 +42,7 @@ final class AvroContainer implements Documents {
     private final PushbackInputStream in;
     private final BinaryDecoder numbers;
     private final Schema schema;
+    private final DatumWalk walk;
     private final String codec;
     private final byte[] sync;
     private byte[] block = new byte[0];
@@ -53,6 +57,7 @@ final class AvroContainer implements Documents {
         Map<String, String> header = header();
         sync = bytes(DataFileConstants.SYNC_SIZE);
         schema = SchemaFile.parse(header.getOrDefault(DataFileConstants.SCHEMA, ""));
+        walk = walkFor(schema);
         codec = header.getOrDefault(DataFileConstants.CODEC, DataFileConstants.NULL_CODEC);
     }
 
@@ -121,13 +126,22 @@ final class AvroContainer implements Documents {
         return Arrays.copyOfRange(block, start, at);
     }
 
-    private int endOfRecord() {
-        var rest = new ByteArrayInputStream(block, at, block.length - at);
+    private static DatumWalk walkFor(Schema schema) {
         try {
-            GenericDatumReader.skip(schema, DecoderFactory.get().directBinaryDecoder(rest, null));
-            return block.length - rest.available();
-        } catch (IOException | RuntimeException | StackOverflowError e) {
-            throw damaged("a record does not follow the file's schema");
+            return new DatumWalk(schema);
+        } catch (BadRecordException e) {
+            throw new UnreadableException(String.valueOf(e.getMessage()));
+        }
+    }
+
+    private int endOfRecord() {
+        try {
+            return walk.end(block, at);
+        } catch (BadRecordException e) {
+            throw e.reason() == Reason.TOO_DEEP
+                    ? new UnreadableException(
+                            "the record is nested more than %s levels deep. Flatten it.".formatted(Splicer.MAX_DEPTH))
+                    : damaged("a record does not follow the file's schema");
         }
     }
 

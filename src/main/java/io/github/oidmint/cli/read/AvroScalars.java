@@ -3,12 +3,11 @@ package io.github.oidmint.cli.read;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.github.oidmint.format.avro.UuidText;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.math.MathContext;
 import java.nio.ByteBuffer;
 import java.util.Base64;
-import java.util.HexFormat;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.avro.Conversions;
@@ -20,7 +19,6 @@ import org.apache.avro.io.Encoder;
 /** Encodes the JSON values of Avro's types that have no parts, or throws a {@link Misfit}. */
 final class AvroScalars {
     private static final Set<String> NOT_FINITE = Set.of("NaN", "Infinity", "-Infinity");
-    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
     private static final Pattern NUMBER = Pattern.compile("[-+]?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
 
     private AvroScalars() {}
@@ -35,11 +33,31 @@ final class AvroScalars {
             case INT, LONG -> out.writeLong(whole(value, schema));
             case FLOAT -> out.writeFloat((float) floating(value, true));
             case DOUBLE -> out.writeDouble(floating(value, false));
-            case STRING -> writeText(is(schema, "uuid") ? uuid(value) : text(value), out);
+            case STRING -> {
+                if (is(schema, "uuid")) {
+                    uuid(value);
+                }
+                writeText(text(value), out);
+            }
             case ENUM -> out.writeEnum(symbol(value, schema));
             case BYTES -> out.writeBytes(bytes(value, schema));
             case FIXED -> out.writeFixed(sized(bytes(value, schema), schema.getFixedSize()));
             default -> throw new IllegalArgumentException("Not a scalar: " + schema.getType());
+        }
+    }
+
+    /** A schema's default is the stored value, whatever its logical type. */
+    static void writeDefault(JsonNode value, Schema schema, Encoder out) throws IOException {
+        switch (schema.getType()) {
+            case INT, LONG -> {
+                // Avro's parser has already rounded any other number to a double.
+                require(value.isIntegralNumber(), "a whole number", value);
+                write(value, schema, out);
+            }
+            case STRING -> writeText(text(value), out);
+            case BYTES -> out.writeBytes(rawBytes(value));
+            case FIXED -> out.writeFixed(sized(rawBytes(value), schema.getFixedSize()));
+            default -> write(value, schema, out);
         }
     }
 
@@ -57,11 +75,9 @@ final class AvroScalars {
         return value.textValue();
     }
 
-    private static String uuid(JsonNode value) {
-        if (!UUID.matcher(text(value)).matches()) {
-            throw new Misfit("is not a UUID. Write it like 123e4567-e89b-12d3-a456-426614174000");
-        }
-        return value.textValue();
+    private static byte[] uuid(JsonNode value) {
+        return UuidText.parse(text(value))
+                .orElseThrow(() -> new Misfit("is not a UUID. Write it like 123e4567-e89b-12d3-a456-426614174000"));
     }
 
     private static int symbol(JsonNode value, Schema schema) {
@@ -88,9 +104,10 @@ final class AvroScalars {
         }
     }
 
-    /** A fraction takes the nearest value, as few have an exact one. A whole number must keep its digits. */
+    /** With a point or an exponent, a number takes the nearest value, as few have an exact one. Others must be exact. */
     private static double floating(JsonNode value, boolean single) {
-        if (value.isDouble() || (value.isTextual() && NOT_FINITE.contains(value.textValue()))) {
+        // What no BigDecimal can hold.
+        if (NOT_FINITE.contains(value.asText()) || (value.isDouble() && value.doubleValue() == 0)) {
             return Double.parseDouble(value.asText());
         }
         require(value.isNumber(), "a number", value);
@@ -100,11 +117,9 @@ final class AvroScalars {
         if (Double.isInfinite(nearest) || (nearest == 0 && exact.signum() != 0)) {
             throw new Misfit("is out of range for a " + type + ". Correct it, or the schema");
         }
-        if (value.isIntegralNumber()) {
-            var written = new MathContext(exact.stripTrailingZeros().precision());
-            if (new BigDecimal(nearest).round(written).compareTo(exact) != 0) {
-                throw new Misfit("has more digits than a " + type + " keeps. Round it, or correct the schema");
-            }
+        if (value.isIntegralNumber() && new BigDecimal(nearest).compareTo(exact) != 0) {
+            throw new Misfit("has more digits than a %s keeps. Add .0 to take the nearest %s, or correct the schema"
+                    .formatted(type, type));
         }
         return nearest;
     }
@@ -118,12 +133,16 @@ final class AvroScalars {
             }
         }
         if (is(schema, "uuid") && value.asText().length() != schema.getFixedSize()) {
-            return HexFormat.of().parseHex(uuid(value).replace("-", ""));
+            return uuid(value);
         }
         if ((is(schema, "decimal") || is(schema, "big-decimal")) && !isBinary(value.asText())) {
             return decimal(value, schema);
         }
-        // Avro's own JSON has a character for each byte.
+        return rawBytes(value);
+    }
+
+    /** Avro's own JSON has a character for each byte. */
+    private static byte[] rawBytes(JsonNode value) {
         if (!ISO_8859_1.newEncoder().canEncode(text(value))) {
             throw new Misfit("is bytes, so its characters must be below U+0100. Write it as {\"$base64\":\"...\"}");
         }

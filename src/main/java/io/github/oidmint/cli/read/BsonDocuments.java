@@ -1,5 +1,6 @@
 package io.github.oidmint.cli.read;
 
+import io.github.oidmint.format.bson.BsonScanner;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -41,7 +42,7 @@ final class BsonDocuments implements Documents {
         if (head.length + in.readNBytes(document, head.length, length - head.length) < length) {
             throw cutShort();
         }
-        BsonCheck.faultIn(document).ifPresent(fault -> {
+        BsonScanner.faultIn(document).ifPresent(fault -> {
             throw new UnreadableException(fault);
         });
         end += length;

@@ -1,6 +1,7 @@
 package io.github.oidmint.cli.read;
 
 import io.github.oidmint.app.Format;
+import io.github.oidmint.format.avro.Framing;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import java.io.BufferedInputStream;
@@ -9,7 +10,6 @@ import java.io.FileInputStream;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
@@ -24,7 +24,6 @@ public final class DocumentFile implements Closeable {
     public static final int MAX_DOCUMENT_BYTES = Documents.MAX_BYTES;
 
     private static final String STANDARD_INPUT = "-";
-    private static final int PREFIX_BYTES = 5;
     private static final Map<String, Format> EXTENSIONS = Map.of(
             "avro", Format.AVRO, "bson", Format.BSON, "json", Format.JSON, "jsonl", Format.JSON, "ndjson", Format.JSON);
 
@@ -161,11 +160,7 @@ public final class DocumentFile implements Closeable {
             String subject = registry.subjectFor(request.topic(), schema.getFullName());
             schemaId = registry.registerInput(subject, RegistrySchema.avro(schema.toString()));
         }
-        return ByteBuffer.allocate(PREFIX_BYTES + datum.length)
-                .put((byte) 0)
-                .putInt(schemaId)
-                .put(datum)
-                .array();
+        return Framing.frame(schemaId, datum);
     }
 
     @Override

@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import io.github.oidmint.format.Utf8;
-import io.github.oidmint.format.avro.WriterSchemas;
+import io.github.oidmint.format.avro.LenientParser;
+import io.github.oidmint.registry.Excerpt;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -13,8 +14,6 @@ import org.apache.avro.SchemaParseException;
 
 /** Reads an Avro schema in any encoding that documents may have, and as leniently as a registry does. */
 final class SchemaFile {
-    private static final int MAX_MESSAGE_LENGTH = 300;
-
     private SchemaFile() {}
 
     static Schema read(InputStream file) throws IOException {
@@ -47,13 +46,12 @@ final class SchemaFile {
 
     private static Schema parseAny(String text) {
         try {
-            return WriterSchemas.parse(text);
+            return LenientParser.parse(text);
         } catch (SchemaParseException e) {
             String why = e.getCause() instanceof JsonProcessingException json && json.getLocation() != null
                     ? "it is not JSON on line " + json.getLocation().getLineNr()
                     : String.valueOf(e.getMessage());
-            throw new UnreadableException("the Avro schema is not valid (%s). Correct it."
-                    .formatted(why.substring(0, Math.min(why.length(), MAX_MESSAGE_LENGTH))));
+            throw new UnreadableException("the Avro schema is not valid (%s). Correct it.".formatted(Excerpt.of(why)));
         }
     }
 }

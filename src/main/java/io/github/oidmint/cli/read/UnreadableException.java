@@ -1,7 +1,7 @@
 package io.github.oidmint.cli.read;
 
 /** A fault in a file. The message has cause and cure, but none of the document's values. */
-public final class UnreadableException extends RuntimeException {
+final class UnreadableException extends RuntimeException {
     UnreadableException(String message) {
         super(message, null, false, false);
     }

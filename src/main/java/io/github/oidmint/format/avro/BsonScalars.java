@@ -11,11 +11,9 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToIntFunction;
-import java.util.regex.Pattern;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.bson.BsonBinarySubType;
@@ -24,9 +22,6 @@ import org.bson.types.Decimal128;
 
 /** The BSON form of each Avro type that holds no other. */
 final class BsonScalars {
-    private static final Pattern UUID = Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}");
-    private static final int UUID_LENGTH = 36;
-
     /** Far more than 34 digits, to allow for trailing zeros, yet few enough that counting them is quick. */
     private static final int MAX_DECIMAL_BITS = 1024;
 
@@ -127,15 +122,11 @@ final class BsonScalars {
         return out.string(in.bytes(), from, length);
     }
 
-    /** Stricter than {@code UUID.fromString}, which pads short groups with zeros. */
     private static BsonType uuid(AvroReader in, BsonBuffer out) {
         int length = in.readLength();
         int from = in.take(length);
-        String text = length == UUID_LENGTH ? new String(in.bytes(), from, length, ISO_8859_1) : "";
-        if (!UUID.matcher(text).matches()) {
-            throw cannotHold(in, "a uuid is not 8-4-4-4-12 hex digits");
-        }
-        byte[] uuid = HexFormat.of().parseHex(text.replace("-", ""));
+        String text = length == UuidText.LENGTH ? new String(in.bytes(), from, length, ISO_8859_1) : "";
+        byte[] uuid = UuidText.parse(text).orElseThrow(() -> cannotHold(in, "a uuid is not 8-4-4-4-12 hex digits"));
         return out.binary(BsonBinarySubType.UUID_STANDARD, uuid, 0, uuid.length);
     }
 

@@ -1,5 +1,6 @@
 package io.github.oidmint.format.avro;
 
+import io.github.oidmint.Internal;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Lookalike;
 import io.github.oidmint.format.Reason;
@@ -13,7 +14,8 @@ import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** The prefix that names a value's schema: a number or a GUID, in front of the payload or in a header. */
-final class Framing {
+@Internal
+public final class Framing {
     static final String HEADER = "__value_schema_id";
     static final int PLAIN_BYTES = 1 + Integer.BYTES;
 
@@ -22,6 +24,14 @@ final class Framing {
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private Framing() {}
+
+    /** The datum behind the plain prefix. */
+    public static byte[] frame(int schemaId, byte[] datum) {
+        byte[] value = new byte[PLAIN_BYTES + datum.length];
+        write(value, schemaId);
+        System.arraycopy(datum, 0, value, PLAIN_BYTES, datum.length);
+        return value;
+    }
 
     static SchemaId schemaId(byte[] value, Headers headers) {
         byte[] header = header(headers);

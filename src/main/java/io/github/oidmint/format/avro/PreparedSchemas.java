@@ -20,7 +20,7 @@ final class PreparedSchemas<T> {
                     try {
                         return new Outcome<>(prepare.apply(WriterSchema.load(registry, id, subjectHint)), null);
                     } catch (UnusableSchemaException e) {
-                        return new Outcome<>(null, e.forRecordsWith(id));
+                        return new Outcome<>(null, e.about("The schema with " + id));
                     }
                 },
                 Outcome::isUnknown,

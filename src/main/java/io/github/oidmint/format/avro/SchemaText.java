@@ -1,12 +1,12 @@
 package io.github.oidmint.format.avro;
 
-import static io.github.oidmint.format.avro.UnusableSchemaException.quote;
 import static io.github.oidmint.format.avro.UnusableSchemaException.unsupported;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.github.oidmint.registry.Excerpt;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +34,7 @@ final class SchemaText {
     }
 
     static String selfContained(NamedTypes types, JsonNode root) {
-        return SchemaJson.write(new SchemaText(types).expand(root.deepCopy(), "", 1));
+        return SchemaTrees.write(new SchemaText(types).expand(root.deepCopy(), "", 1));
     }
 
     /** Adds the field to each root record that lacks it. The schema must be one that Avro's parser has accepted. */
@@ -42,7 +42,7 @@ final class SchemaText {
         SchemaText text = new SchemaText(types);
         Iterable<JsonNode> branches = root.isArray() ? root : List.of(root);
         branches.forEach(branch -> text.reserveInnerName(branch.asText(), idField));
-        return SchemaJson.write(
+        return SchemaTrees.write(
                 root.isArray()
                         ? NamedTypes.replaceInnerTypes(root.deepCopy(), branch -> text.expandRoot(branch, idField, 2))
                         : text.expandRoot(root, idField, 1));
@@ -106,7 +106,7 @@ final class SchemaText {
         String asRead = NamedTypes.qualify(name, enclosing);
         if (!asRead.equals(name) && (written.contains(asRead) || unfinished.contains(name))) {
             throw unsupported("uses the type %s where readers would take it for %s. Give it a namespace."
-                    .formatted(quote(name), quote(asRead)));
+                    .formatted(Excerpt.of(name), Excerpt.of(asRead)));
         }
         return TextNode.valueOf(name);
     }

@@ -2,12 +2,10 @@ package io.github.oidmint.format.avro;
 
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
-import io.github.oidmint.registry.SchemaId;
+import io.github.oidmint.registry.Excerpt;
 
 /** Why no record with some schema can pass. The message goes on from "The schema with id 7". */
 final class UnusableSchemaException extends RuntimeException {
-    private static final int MAX_QUOTE_LENGTH = 200;
-
     private final Reason reason;
 
     UnusableSchemaException(Reason reason, String message) {
@@ -20,16 +18,11 @@ final class UnusableSchemaException extends RuntimeException {
     }
 
     static UnusableSchemaException invalid(String detail) {
-        return unsupported("is not valid Avro: " + quote(detail) + ". Register a corrected version.");
+        return unsupported("is not valid Avro: " + Excerpt.of(detail) + ". Register a corrected version.");
     }
 
-    /** Makes text from a schema fit for one line of a log. */
-    static String quote(String text) {
-        String cut = text.length() > MAX_QUOTE_LENGTH ? text.substring(0, MAX_QUOTE_LENGTH) + "..." : text;
-        return cut.replaceAll("[\\p{Cc}\\p{Zl}\\p{Zp}]", " ");
-    }
-
-    BadRecordException forRecordsWith(SchemaId id) {
-        return new BadRecordException(reason, "The schema with " + id + " " + getMessage());
+    /** @param schema the start of the message, such as "The schema with id 7" */
+    BadRecordException about(String schema) {
+        return new BadRecordException(reason, schema + " " + getMessage());
     }
 }

@@ -18,15 +18,6 @@ public final class WriterSchemas {
     }
 
     /**
-     * Parses the text of an {@code .avsc} file as a registry would, without checking names and defaults.
-     *
-     * @throws org.apache.avro.SchemaParseException if it is not a schema
-     */
-    public static Schema parse(String text) {
-        return SchemaJson.parse(text);
-    }
-
-    /**
      * Checks that the value is exactly one datum, so that a decoder will meet no false length in it.
      *
      * @throws io.github.oidmint.format.BadRecordException if it is not, or if its schema is unknown or unsupported

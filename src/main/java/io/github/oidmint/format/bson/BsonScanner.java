@@ -1,5 +1,6 @@
 package io.github.oidmint.format.bson;
 
+import io.github.oidmint.Internal;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Lookalike;
 import io.github.oidmint.format.Reason;
@@ -10,12 +11,14 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.Optional;
 
 /**
  * Checks one value against the BSON specification and notes where its top-level id is. Each step takes the position
  * where it starts and the limit that it must not pass, and returns the position after its end.
  */
-final class BsonScanner {
+@Internal
+public final class BsonScanner {
     static final VarHandle INT32 = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
     static final byte OBJECT_ID = 0x07;
@@ -52,6 +55,16 @@ final class BsonScanner {
     BsonScanner(byte[] bson, byte[] idName) {
         this.bson = bson;
         this.idName = idName;
+    }
+
+    /** Why the value is not exactly one document, if it is not. Its ids do not matter here. */
+    public static Optional<String> faultIn(byte[] value) {
+        try {
+            new BsonScanner(value, new byte[0]).scan();
+            return Optional.empty();
+        } catch (BadRecordException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
     }
 
     void scan() {

@@ -2,14 +2,13 @@ package io.github.oidmint.cli.read;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.github.oidmint.format.Corpora;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -84,13 +83,27 @@ class AvroContainerTest {
     @ParameterizedTest
     @ValueSource(strings = {"80808080804000", "00ff"})
     void refusesEndlessNullsAndBytesBeyondTheRecords(String datum) throws IOException {
+        assertThat(faultIn(fileOf(Schema.createArray(Schema.create(Schema.Type.NULL)), datum)))
+                .contains("the file is damaged");
+    }
+
+    @Test
+    void readsAThousandLevelsAndNoMore() throws IOException {
+        Schema list = SchemaFile.parse("""
+                {"type":"record","name":"R","fields":[{"name":"next","type":["null","R"]}]}""");
+
+        assertThat(faultIn(fileOf(list, "02".repeat(999) + "00"))).isEmpty();
+        assertThat(faultIn(fileOf(list, "02".repeat(1000) + "00")))
+                .startsWith("record 1: the record is nested more than 1000 levels");
+    }
+
+    private static byte[] fileOf(Schema schema, String datum) throws IOException {
         var file = new ByteArrayOutputStream();
         try (var writer = new DataFileWriter<>(new GenericDatumWriter<>())) {
-            writer.create(Schema.createArray(Schema.create(Schema.Type.NULL)), file)
+            writer.create(schema, file)
                     .appendEncoded(ByteBuffer.wrap(HexFormat.of().parseHex(datum)));
         }
-
-        assertThat(faultIn(file.toByteArray())).contains("the file is damaged");
+        return file.toByteArray();
     }
 
     private static void assertReadsLikeAvro(byte[] file) throws IOException {
@@ -135,8 +148,6 @@ class AvroContainerTest {
     }
 
     private static byte[] corpus(String name) throws IOException {
-        String corpora = System.getProperty("oidmint.corpora");
-        assumeTrue(corpora != null, "oidmint.corpora is not set");
-        return Files.readAllBytes(Path.of(corpora, "avro", name));
+        return Files.readAllBytes(Corpora.resolve("avro/" + name));
     }
 }

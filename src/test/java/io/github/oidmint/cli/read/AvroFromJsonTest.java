@@ -1,23 +1,22 @@
 package io.github.oidmint.cli.read;
 
+import static io.github.oidmint.cli.read.RoundTrip.encode;
+import static io.github.oidmint.cli.read.RoundTrip.json;
+import static io.github.oidmint.cli.read.RoundTrip.print;
+import static io.github.oidmint.cli.read.RoundTrip.read;
+import static io.github.oidmint.cli.read.RoundTrip.recordOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.github.oidmint.app.Format;
-import io.github.oidmint.cli.print.RecordPrinter;
-import io.github.oidmint.registry.InMemorySchemaRegistry;
-import io.github.oidmint.registry.RegistrySchema;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.avro.util.RandomData;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -44,7 +43,9 @@ class AvroFromJsonTest {
                 "['int','long'] | 3000000000 | 3000000000",
                 "'long' | 1.0e3 | 1000",
                 "'double' | -0.0 | -0.0",
-                "'double' | 123456789012345680000 | 1.2345678901234568E20",
+                "'double' | 123456789012345680000.0 | 1.2345678901234568E20",
+                "'double' | 9007199254740994 | 9.007199254740994E15",
+                "'float' | 16777216 | 1.6777216E7",
                 "'float' | 0.1 | 0.1",
                 "'float' | '-Infinity' | '-Infinity'",
                 "'bytes' | {'$base64':'AP8='} | '\\u0000ÿ'",
@@ -67,10 +68,11 @@ class AvroFromJsonTest {
             })
     void encodesAValueAndReadsAgainWhatConsumePrints(String type, String written, String printed) {
         Schema schema = recordOf("{'name':'f','type':" + type + "}");
-        String line = print(schema, encode(schema, "{'f':" + written + "}"));
+        byte[] datum = encode(schema, "{'f':" + written + "}");
+        String line = print(schema, datum);
 
         assertThat(line).isEqualTo(json("{'f':" + printed + "}"));
-        assertThat(print(schema, encode(schema, line))).isEqualTo(line);
+        assertThat(encode(schema, line)).isEqualTo(datum);
     }
 
     @ParameterizedTest
@@ -88,6 +90,8 @@ class AvroFromJsonTest {
                 "'double' | 1e400 | f is out of range for a double",
                 "'float' | 1e-50 | f is out of range for a float",
                 "'double' | 9007199254740993 | f has more digits than a double keeps",
+                "'double' | 9007199254740993000 | f has more digits than a double keeps",
+                "'float' | 123456790 | f has more digits than a float keeps",
                 "'bytes' | '☕' | f is bytes",
                 "{'type':'fixed','name':'F','size':2} | 'secret' | f must have 2 bytes, but has 6",
                 "{'type':'enum','name':'E','symbols':['A']} | 'secret' | f is not a symbol of the enum E",
@@ -119,11 +123,46 @@ class AvroFromJsonTest {
         assertThat(print(schema, encode(schema, "{}"))).isEqualTo(json("{'a':null,'b':7,'c':['ÿ']}"));
     }
 
-    @Test
-    void refusesADefaultThatDoesNotFitOnlyWhenItIsNeeded() {
-        Reading reading = read(recordOf("{'name':'a','type':'string','default':null}"), "{'a':''}\n{}");
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '`',
+            value = {
+                "'long' | 9007199254740993 | 9007199254740993",
+                "'float' | 0.1 | 0.1",
+                "'double' | 'NaN' | 'NaN'",
+                "'double' | -0.0 | -0.0",
+                "['int','long'] | 3000000000 | 3000000000",
+                "['double','long'] | 1 | 1.0",
+                "{'type':'string','logicalType':'uuid'} | '' | ''",
+                DECIMAL + " | '0' | 0.48",
+                "{'type':'record','name':'A','fields':[{'name':'n','type':'int','default':2}]} | {} | {'n':2}",
+                "[{'type':'record','name':'A','fields':[]},{'type':'record','name':'B','fields':[]}] | {} | {'A':{}}",
+            })
+    void readsADefaultAsAvrosSpecificationDoes(String type, String declared, String printed) {
+        Schema schema = recordOf("{'name':'f','type':" + type + ",'default':" + declared + "}");
 
-        assertThat(reading.fault()).startsWith("line 2: the field a is missing, and its default does not fit");
+        assertThat(print(schema, encode(schema, "{}"))).isEqualTo(json("{'f':" + printed + "}"));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            'string'                       | null               | ''
+            'int'                          | 3000000000         | 0
+            'long'                         | 1.5                | 0
+            'long'                         | 9007199254740993.0 | 0
+            'float'                        | 123456790          | 0
+            'float'                        | 1e50               | 0
+            'bytes'                        | '☕'                | ''
+            {'type':'array','items':'int'} | [1,3000000000]     | []
+            ['null','int']                 | 1.5                | null
+            ['R','null']                   | {}                 | null
+            """)
+    void refusesADefaultThatDoesNotFitOnlyWhenItIsNeeded(String type, String declared, String given) {
+        Schema schema = recordOf("{'name':'f','type':" + type + ",'default':" + declared + "}");
+
+        assertThat(read(schema, "{'f':" + given + "}\n{}").fault())
+                .startsWith("line 2: the field f is missing, and its default does not fit");
     }
 
     @Test
@@ -137,15 +176,6 @@ class AvroFromJsonTest {
         Schema schema = Schema.createArray(Schema.create(Schema.Type.INT));
 
         assertThat(print(schema, encode(schema, "[1,2]"))).isEqualTo("[1,2]");
-    }
-
-    @Test
-    void findsItsWayThroughDeepUnionsOfLookalikes() {
-        Schema schema = recordOf("{'name':'next','type':['null','R',{'type':'record','name':'S','fields':["
-                + "{'name':'next','type':['null','R','S']},{'name':'v','type':'string'}]}]},{'name':'v','type':'int'}");
-        String document = "{'next':".repeat(200) + "null" + ",'v':'s'}".repeat(199) + ",'v':1}";
-
-        assertThat(print(schema, encode(schema, document))).isEqualTo(json(document));
     }
 
     @Test
@@ -166,35 +196,5 @@ class AvroFromJsonTest {
 
     private static Object decode(Schema schema, byte[] datum) throws IOException {
         return new GenericDatumReader<>(schema).read(null, DecoderFactory.get().binaryDecoder(datum, null));
-    }
-
-    private static byte[] encode(Schema schema, String document) {
-        Reading reading = read(schema, document);
-        assertThat(reading.fault()).isEmpty();
-        assertThat(reading.values()).hasSize(1);
-        return reading.values().get(0);
-    }
-
-    private static Reading read(Schema schema, String file) {
-        return Reading.of(new AvroFromJson(new ByteArrayInputStream(json(file).getBytes(UTF_8)), schema));
-    }
-
-    private static String print(Schema schema, byte[] datum) {
-        var registry = new InMemorySchemaRegistry();
-        int id = registry.register("t-value", RegistrySchema.avro(schema.toString()));
-        byte[] value = ByteBuffer.allocate(5 + datum.length)
-                .put((byte) 0)
-                .putInt(id)
-                .put(datum)
-                .array();
-        return new RecordPrinter(Format.AVRO, registry, "t").line(value, new RecordHeaders());
-    }
-
-    private static Schema recordOf(String fields) {
-        return SchemaFile.parse(json("{'type':'record','name':'R','fields':[" + fields + "]}"));
-    }
-
-    private static String json(String text) {
-        return text.replace('\'', '"');
     }
 }

@@ -59,7 +59,7 @@ class DocumentFileTest {
         "0c00, the file ends inside a BSON document",
         "0c0000001061, the file ends inside a BSON document",
         "ffffff7f00, this is not a BSON document",
-        "0c0000009961000700000000, BSON",
+        "0c0000009961000700000000, an element has an unknown type",
     })
     void stopsAtDamagedBsonWithItsPlace(String damaged, String cause) throws IOException {
         try (DocumentFile file = open("-", null, Format.BSON, HexFormat.of().parseHex(BSON + damaged))) {

@@ -46,7 +46,7 @@ final class Avro {
 
     /** The same for a datum in Avro's JSON encoding. */
     static byte[] produce(SchemaRegistry registry, String schema, String datum) {
-        Schema parsed = WriterSchemas.parse(json(schema));
+        Schema parsed = LenientParser.parse(json(schema));
         try {
             Object value = new GenericDatumReader<>(parsed)
                     .read(null, DecoderFactory.get().jsonDecoder(parsed, json(datum)));
@@ -78,7 +78,7 @@ final class Avro {
     }
 
     static GenericRecord consume(SchemaRegistry registry, byte[] value) {
-        Schema schema = WriterSchemas.parse(schemaOf(registry, value).text());
+        Schema schema = LenientParser.parse(schemaOf(registry, value).text());
         BinaryDecoder decoder = DecoderFactory.get().binaryDecoder(value, 5, value.length - 5, null);
         try {
             GenericRecord record = reader(schema).read(null, decoder);

@@ -21,7 +21,6 @@ import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
-import java.util.List;
 import org.apache.avro.Schema;
 import org.bson.BsonDocument;
 import org.bson.RawBsonDocument;
@@ -193,8 +192,7 @@ class AvroToBsonTest {
     private byte[] withRule(String rules) {
         String ruleSet = json("{'domainRules':[" + rules + "]}");
         return frame(
-                registry.register("in-value", new RegistrySchema("AVRO", record("R"), List.of(), null, ruleSet)),
-                new byte[0]);
+                registry.register("in-value", RegistrySchema.avro(record("R")).withRuleSet(ruleSet)), new byte[0]);
     }
 
     private static String decimal(byte[] document) {

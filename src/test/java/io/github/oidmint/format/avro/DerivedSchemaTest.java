@@ -17,7 +17,6 @@ import io.github.oidmint.format.Splicer;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.registry.RegistrySchema.Reference;
-import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,8 +136,8 @@ class DerivedSchemaTest {
 
     @Test
     void otherKindsOfSchemaAreUnsupportedByName() {
-        assertUnsupported(new RegistrySchema("PROTOBUF", "message M {}", List.of(), null, null), "PROTOBUF");
-        assertUnsupported(new RegistrySchema("JSON", "{}", List.of(), null, null), "JSON");
+        assertUnsupported(RegistrySchema.of("PROTOBUF", "message M {}"), "PROTOBUF");
+        assertUnsupported(RegistrySchema.of("JSON", "{}"), "JSON");
         assertUnsupported(withRules("{}", "{'encodingRules':[{'type':'ENCRYPT_PAYLOAD'}]}"), "encodingRules");
     }
 
@@ -162,7 +161,33 @@ class DerivedSchemaTest {
     }
 
     @Test
-    void twoDefinitionsOfANameMustBeEqual() {
+    void ofTwoVersionsOfAReferenceTheFirstCountsDepthFirst() {
+        String older = record("Address", field("zip", "'int'"));
+        String newer = record("Address", field("zip", "'int'"), field("floor", "'int'"));
+        Reference v1 = reference("Address", older);
+        Reference v2 = reference("Address", newer);
+        Reference customer = reference("Customer", record("Customer", field("home", "'Address'")), v1);
+        String order = record("Order", field("by", "'Customer'"), field("to", "'Address'"));
+
+        assertThat(derive(RegistrySchema.avro(order, customer, v2), "02 04").text())
+                .contains(older);
+        assertThat(derive(RegistrySchema.avro(order, v2, customer), "02 04 06 08")
+                        .text())
+                .contains(newer);
+    }
+
+    @Test
+    void aChainMayHaveAHundredReferences() {
+        Reference last = reference("T1", record("T1"));
+        for (int i = 2; i <= 100; i++) {
+            last = reference("T" + i, record("T" + i), last);
+        }
+        assertThat(derive(RegistrySchema.avro(record("R"), last), "").text()).isEqualTo(record("R", ID));
+        assertUnsupported(RegistrySchema.avro(record("R"), reference("T101", record("T101"), last)), "more than 100");
+    }
+
+    @Test
+    void twoDefinitionsOfATypeUnderDifferentReferenceNamesMustBeEqual() {
         Reference first = reference("A", record("A", field("n", "'int'")));
         Reference same = reference("A-again", record("A", field("n", "'int'")));
         Reference other = reference("A-other", record("A", field("n", "'string'")));
@@ -232,12 +257,12 @@ class DerivedSchemaTest {
     }
 
     private static RegistrySchema withRules(String metadata, String ruleSet) {
-        return new RegistrySchema("AVRO", record("R"), List.of(), json(metadata), json(ruleSet));
+        return RegistrySchema.avro(record("R")).withMetadata(json(metadata)).withRuleSet(json(ruleSet));
     }
 
     private Reference reference(String name, String text, Reference... references) {
         registry.register(name, RegistrySchema.avro(text, references));
-        return new Reference(name, name, 1);
+        return new Reference(name, name, registry.versions(name).size());
     }
 
     private RegistrySchema derive(String text, String payload) {

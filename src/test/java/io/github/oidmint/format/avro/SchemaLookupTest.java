@@ -101,7 +101,7 @@ class SchemaLookupTest {
     void aFloodWithAnUnknownIdCostsOnlyAFewCalls() {
         for (int i = 0; i < 10_000; i++) {
             assertRefused(splicer, frame(99, bytes("0e")), Reason.UNKNOWN_SCHEMA)
-                    .contains("id 99");
+                    .contains("id 99 is not in the registry, or oidmint may not read it");
         }
         assertThat(calls).hasSizeLessThan(20);
     }
@@ -151,11 +151,11 @@ class SchemaLookupTest {
     }
 
     @Test
-    void writerSchemasParsesAsLenientlyAsARegistry() {
-        assertThat(WriterSchemas.parse(record("a-b", "{'name':'1','type':'int','default':'x'}"))
+    void schemasAreParsedAsLenientlyAsByARegistry() {
+        assertThat(LenientParser.parse(record("a-b", "{'name':'1','type':'int','default':'x'}"))
                         .getName())
                 .isEqualTo("a-b");
-        assertThatExceptionOfType(SchemaParseException.class).isThrownBy(() -> WriterSchemas.parse("\"Missing\""));
+        assertThatExceptionOfType(SchemaParseException.class).isThrownBy(() -> LenientParser.parse("\"Missing\""));
     }
 
     private static Headers headers(byte[]... values) {

@@ -10,33 +10,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import java.io.IOException;
-import org.apache.avro.NameValidator;
-import org.apache.avro.Schema;
-import org.apache.avro.SchemaParseException;
 
-/** Schema text to and from JSON trees, and to Avro's own model. */
-final class SchemaJson {
+/** Schema text to and from JSON trees. */
+final class SchemaTrees {
     // Avro's parser allows comments.
     private static final JsonMapper JSON =
             JsonMapper.builder().enable(JsonReadFeature.ALLOW_JAVA_COMMENTS).build();
 
-    private SchemaJson() {}
-
-    /** Parses as a registry does, which serves schemas whose names or defaults Avro would refuse. */
-    static Schema parse(String text) {
-        try {
-            return new Schema.Parser(NameValidator.NO_VALIDATION)
-                    .setValidateDefaults(false)
-                    .parse(text);
-        } catch (SchemaParseException e) {
-            throw e;
-        } catch (RuntimeException e) {
-            // The parser reports some mistakes with whatever exception it runs into.
-            SchemaParseException invalid = new SchemaParseException(String.valueOf(e.getMessage()));
-            invalid.initCause(e);
-            throw invalid;
-        }
-    }
+    private SchemaTrees() {}
 
     static JsonNode read(String text) {
         try (JsonParser parser = JSON.createParser(text)) {

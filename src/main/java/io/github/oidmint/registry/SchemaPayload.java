@@ -13,12 +13,12 @@ import org.jspecify.annotations.Nullable;
 
 /** A schema in the requests and answers of Confluent's REST API. */
 @Internal
-public final class SchemaJson {
+public final class SchemaPayload {
     static final ObjectMapper JSON = new ObjectMapper();
     static final String METADATA = "metadata";
     static final String RULE_SET = "ruleSet";
 
-    private SchemaJson() {}
+    private SchemaPayload() {}
 
     /** Reads the schema in a request or an answer, if it has one. Other fields are ignored. */
     public static Optional<RegistrySchema> read(JsonNode json) {
@@ -32,12 +32,11 @@ public final class SchemaJson {
                     reference.path("subject").asText(),
                     reference.path("version").asInt()));
         }
-        return Optional.of(new RegistrySchema(
-                json.path("schemaType").asText(RegistrySchema.AVRO),
-                json.path("schema").asText(),
-                references,
-                textUnlessEmpty(json.path(METADATA)),
-                textUnlessEmpty(json.path(RULE_SET))));
+        String type = json.path("schemaType").asText(RegistrySchema.AVRO);
+        return Optional.of(RegistrySchema.of(type, json.path("schema").asText())
+                .withReferences(references)
+                .withMetadata(textUnlessEmpty(json.path(METADATA)))
+                .withRuleSet(textUnlessEmpty(json.path(RULE_SET))));
     }
 
     /** Leaves out what is empty or the default, which the oldest registries do not know. */
@@ -56,6 +55,19 @@ public final class SchemaJson {
         putObject(json, METADATA, schema.metadata());
         putObject(json, RULE_SET, schema.ruleSet());
         return json;
+    }
+
+    /** A copy for messages, without the values of the properties that its metadata marks as sensitive. */
+    static ObjectNode hideSensitive(ObjectNode payload) {
+        ObjectNode shown = payload.deepCopy();
+        if (shown.path(METADATA).path("properties") instanceof ObjectNode properties) {
+            for (JsonNode name : shown.path(METADATA).path("sensitive")) {
+                if (properties.has(name.asText())) {
+                    properties.put(name.asText(), Credentials.HIDDEN);
+                }
+            }
+        }
+        return shown;
     }
 
     private static @Nullable String textUnlessEmpty(JsonNode object) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class ClientSettingsTest {
+class RegistrySettingsTest {
     private static final String URL = "http://localhost:8081";
 
     @ParameterizedTest

@@ -13,10 +13,10 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Settings under Confluent's names. No error shows a value, since a slip in a file can put a secret under any key. */
-final class ClientSettings {
+final class RegistrySettings {
     static final String PREFIX = "schema.registry.";
 
-    private static final Logger log = LoggerFactory.getLogger(ClientSettings.class);
+    private static final Logger log = LoggerFactory.getLogger(RegistrySettings.class);
 
     /** Keys that need no prefix. Kafka's own clients have none of them. */
     private static final Set<String> PLAIN_KEYS = Set.of(
@@ -47,7 +47,7 @@ final class ClientSettings {
     private final Map<String, String> values = new HashMap<>();
 
     /** Drops the prefix from each key. Where a key comes in both spellings, the prefixed one wins. */
-    ClientSettings(Map<?, ?> settings) {
+    RegistrySettings(Map<?, ?> settings) {
         settings.forEach((key, value) -> {
             if (value == null || !(key instanceof String name) || !isSetting(name)) {
                 return;

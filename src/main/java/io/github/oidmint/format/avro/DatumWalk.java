@@ -1,0 +1,31 @@
+package io.github.oidmint.format.avro;
+
+import io.github.oidmint.Internal;
+import io.github.oidmint.format.BadRecordException;
+import org.apache.avro.Schema;
+
+/** Finds the ends of unframed data of one schema, by the bounded walk that checks records. Thread-safe. */
+@Internal
+public final class DatumWalk {
+    private final Shape shape;
+
+    /** Compiles the schema, or throws a {@link BadRecordException} if it is past a limit. */
+    public DatumWalk(Schema schema) {
+        try {
+            shape = new Shape.Compiler().compile(schema);
+        } catch (UnusableSchemaException e) {
+            throw e.about("the schema");
+        }
+    }
+
+    /**
+     * The position after the datum that starts at {@code from}.
+     *
+     * @throws BadRecordException if no whole datum is there, or if it is past a limit
+     */
+    public int end(byte[] bytes, int from) {
+        AvroReader in = new AvroReader(bytes, from);
+        in.skip(shape, 1);
+        return in.position();
+    }
+}
