@@ -5,6 +5,7 @@ import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.testing.OidmintProcess;
+import java.io.File;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -30,7 +31,8 @@ final class Arena implements AutoCloseable {
     record Input(String topic, Format format, int partitions, long documents, long bytes) {}
 
     private final OidmintProcess sandbox = OidmintProcess.start(
-            Map.of("JAVA_OPTS", "-Xmx1g"), List.of("sandbox", "--port", "0", "--registry-port", "0"));
+            Map.of("JAVA_OPTS", "-Xms512m -Xmx512m -Djava.io.tmpdir=" + dataFolder()),
+            List.of("sandbox", "--port", "0", "--registry-port", "0"));
     private final Map<String, String> connection;
     private final Cluster cluster;
     private int topics;
@@ -47,6 +49,12 @@ final class Arena implements AutoCloseable {
                 .incrementalAlterConfigs(
                         Map.of(new ConfigResource(ConfigResource.Type.BROKER, ""), List.of(deleteAtOnce)))
                 .all());
+    }
+
+    /** Memory where there is room for it, so that the disk's moods are not part of the figures. */
+    private static String dataFolder() {
+        File memory = new File("/dev/shm");
+        return memory.getUsableSpace() > 10L << 30 ? memory.getPath() : System.getProperty("java.io.tmpdir");
     }
 
     Cluster cluster() {

@@ -26,7 +26,7 @@ final class Worker implements AutoCloseable {
 
     Worker(Contender contender) throws IOException {
         List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx256m"));
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xms256m", "-Xmx256m"));
         Stream.of(System.getenv().getOrDefault("JAVA_OPTS", "").split(" "))
                 .filter(flag -> !flag.isEmpty())
                 .forEach(command::add);
