@@ -34,9 +34,7 @@ public record Diagnosis(String message, boolean isUsageError) {
 
     /** Explains the outermost cause that oidmint knows, or else reports the innermost. */
     public static Diagnosis of(Throwable failure) {
-        List<Throwable> causes = Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
-                .toList();
+        List<Throwable> causes = causesOf(failure);
         for (Throwable cause : causes) {
             String message = explain(cause);
             if (message != null) {
@@ -51,6 +49,13 @@ public record Diagnosis(String message, boolean isUsageError) {
                     "Kafka's client cannot start: " + why + ". Check the ssl.* and sasl.* settings.", true);
         }
         return new Diagnosis("Failed with " + root + ". --log-level debug shows more.", false);
+    }
+
+    /** The failure itself, then its causes. */
+    static List<Throwable> causesOf(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .toList();
     }
 
     private static @Nullable String explain(Throwable cause) {
