@@ -1,7 +1,7 @@
 # Build from the root of the checkout, after `mvn package`. See docs/deployment.md.
 
 # The base needs Java 17 or later, glibc, a POSIX shell with its usual tools, and wget.
-ARG BASE_IMAGE=docker.io/library/eclipse-temurin:17-jre-noble
+ARG BASE_IMAGE=eclipse-temurin:17-jre-noble
 
 FROM ${BASE_IMAGE} AS common
 COPY LICENSE /opt/oidmint/
