@@ -20,6 +20,7 @@ import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one Avro datum as the plain JSON that {@code produce --schema} reads. */
 final class AvroText {
@@ -37,7 +38,7 @@ final class AvroText {
     private final JsonGenerator out;
     private final long maxChars;
 
-    /** The deepest level so far within the union that is being written. */
+    /** The deepest level so far within the innermost {@link Doubt}. */
     private int deepest;
 
     private AvroText(byte[] value, int from) throws IOException {
@@ -58,12 +59,40 @@ final class AvroText {
         }
     }
 
-    private void value(Schema schema) throws IOException {
+    /** Recurses through as few and small frames as it can: a thousand levels must fit a default stack. */
+    private void value(Schema declared) throws IOException {
+        Schema schema = begin(declared);
+        if (schema.getType() == Schema.Type.RECORD) {
+            Doubt doubt = startObject(declared, schema);
+            for (Schema.Field field : schema.getFields()) {
+                out.writeFieldName(field.name());
+                value(field.schema());
+            }
+            endObject(doubt);
+        } else if (schema.getType() == Schema.Type.MAP) {
+            Doubt doubt = startObject(declared, schema);
+            items(schema.getValueType(), true);
+            endObject(doubt);
+        } else if (schema.getType() == Schema.Type.ARRAY) {
+            out.writeStartArray();
+            items(schema.getElementType(), false);
+            out.writeEndArray();
+        } else {
+            scalar(schema);
+        }
+    }
+
+    /** The type of the value that starts here. */
+    private Schema begin(Schema declared) throws IOException {
         // Field names and values that take no bytes let a short datum ask for any amount of text.
         if (text.getBuffer().length() > maxChars) {
             throw new IOException("The text is too long.");
         }
-        deepest = Math.max(deepest, out.getOutputContext().getNestingDepth());
+        deepest = Math.max(deepest, level());
+        return declared.isUnion() ? declared.getTypes().get(in.readIndex()) : declared;
+    }
+
+    private void scalar(Schema schema) throws IOException {
         switch (schema.getType()) {
             case NULL -> out.writeNull();
             case BOOLEAN -> out.writeBoolean(in.readBoolean());
@@ -75,54 +104,42 @@ final class AvroText {
             case BYTES -> bytes(take(in.readLong()), schema);
             case FIXED -> bytes(take(schema.getFixedSize()), schema);
             case ENUM -> out.writeString(schema.getEnumSymbols().get(in.readEnum()));
-            case UNION -> union(schema);
-            case RECORD, MAP -> {
-                out.writeStartObject();
-                members(schema);
-                out.writeEndObject();
-            }
-            case ARRAY -> {
-                out.writeStartArray();
-                items(schema.getElementType(), false);
-                out.writeEndArray();
-            }
+            default -> throw new IllegalArgumentException("Not a scalar: " + schema.getType());
         }
     }
 
-    /** Plain, unless the text would then be read back as another record or map of the union. */
-    private void union(Schema union) throws IOException {
-        int index = in.readIndex();
-        Schema branch = union.getTypes().get(index);
-        if (!ReadBack.hasRival(union, branch)) {
-            value(branch);
-            return;
-        }
-        int level = out.getOutputContext().getNestingDepth();
-        int deepestBefore = deepest;
-        deepest = level;
-        StringBuffer line = text.getBuffer();
+    /** An object, at {@code start} in the text, that may be mistaken for another branch of its union. */
+    private record Doubt(Schema union, Schema branch, int start, int deepestBefore) {}
+
+    private @Nullable Doubt startObject(Schema declared, Schema schema) throws IOException {
         out.writeStartObject();
-        out.flush();
-        int start = line.length() - 1;
-        members(branch);
-        out.writeEndObject();
-        out.flush();
-        if (deepest - level > MAX_READ_BACK_LEVELS || !ReadBack.findsBranch(line.substring(start), union, index)) {
-            line.insert(start, "{" + RecordPrinter.quoted(branch.getFullName()) + ":")
-                    .append('}');
+        if (!declared.isUnion() || !ReadBack.hasRival(declared, schema)) {
+            return null;
         }
-        deepest = Math.max(deepest, deepestBefore);
+        out.flush();
+        Doubt doubt = new Doubt(declared, schema, text.getBuffer().length() - 1, deepest);
+        deepest = level();
+        return doubt;
     }
 
-    private void members(Schema recordOrMap) throws IOException {
-        if (recordOrMap.getType() == Schema.Type.MAP) {
-            items(recordOrMap.getValueType(), true);
+    /** Wraps the object in its branch's name if the plain text would not be read back as that branch. */
+    private void endObject(@Nullable Doubt doubt) throws IOException {
+        out.writeEndObject();
+        if (doubt == null) {
             return;
         }
-        for (Schema.Field field : recordOrMap.getFields()) {
-            out.writeFieldName(field.name());
-            value(field.schema());
+        out.flush();
+        StringBuffer line = text.getBuffer();
+        if (deepest - level() > MAX_READ_BACK_LEVELS
+                || !ReadBack.findsBranch(line.substring(doubt.start()), doubt.union(), doubt.branch())) {
+            String name = RecordPrinter.quoted(doubt.branch().getFullName());
+            line.insert(doubt.start(), "{" + name + ":").append('}');
         }
+        deepest = Math.max(deepest, doubt.deepestBefore());
+    }
+
+    private int level() {
+        return out.getOutputContext().getNestingDepth();
     }
 
     private void items(Schema schema, boolean named) throws IOException {

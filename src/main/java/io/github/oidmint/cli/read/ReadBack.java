@@ -10,9 +10,9 @@ import org.apache.avro.Schema;
 public final class ReadBack {
     private ReadBack() {}
 
-    /** Whether the branch is a record or map of which some value, with all its fields, may be mistaken. Quick. */
+    /** Whether some value of this record or map, written with all its fields, may be mistaken. Quick. */
     public static boolean hasRival(Schema union, Schema branch) {
-        if (!UnionChoice.isObject(branch) || !UnionChoice.hasSeveralObjects(union)) {
+        if (!UnionChoice.hasSeveralObjects(union)) {
             return false;
         }
         // A single member can look like a branch's name.
@@ -22,10 +22,10 @@ public final class ReadBack {
     }
 
     /** Whether this plain JSON would be read as that branch, as it stands. */
-    public static boolean findsBranch(String json, Schema union, int index) {
+    public static boolean findsBranch(String json, Schema union, Schema branch) {
         try {
             UnionChoice.Candidate chosen = new DatumEncoder().choose(JsonTree.parse(json.getBytes(UTF_8)), union);
-            return chosen.index() == index && !chosen.wrapped();
+            return !chosen.wrapped() && chosen.branch().getFullName().equals(branch.getFullName());
         } catch (Misfit | UnreadableException | IOException e) {
             return false;
         }

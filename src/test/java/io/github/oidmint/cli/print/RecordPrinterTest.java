@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.FutureTask;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.bson.RawBsonDocument;
@@ -91,6 +92,19 @@ class RecordPrinterTest {
             })
     void printsDamagedBytesAsBase64(String hex) {
         assertThat(line(null, HexFormat.of().parseHex(hex))).startsWith("{\"$base64\":");
+    }
+
+    /** Repeated, because compiled frames are larger than interpreted ones. */
+    @Test
+    void printsAThousandLevelsOnThreeQuartersOfADefaultStack() throws Exception {
+        byte[] value = HexFormat.of().parseHex("0000000001" + "0002".repeat(998) + "0000" + "00".repeat(999));
+        RecordPrinter printer = new RecordPrinter(null, registry, "t");
+        for (int i = 0; i < 50; i++) {
+            FutureTask<String> line = new FutureTask<>(() -> printer.line(value, new RecordHeaders()));
+            new Thread(null, line, "printer", 768 << 10).start();
+
+            assertThat(line.get()).startsWith("{\"s\":\"\",\"next\":".repeat(999) + "null");
+        }
     }
 
     @Test
