@@ -17,7 +17,6 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.CloseOptions.GroupMembershipOperation;
 import org.apache.kafka.streams.KafkaStreams;
@@ -149,8 +148,8 @@ public final class Service {
                         ? GroupMembershipOperation.REMAIN_IN_GROUP
                         : GroupMembershipOperation.LEAVE_GROUP));
         streams.setUncaughtExceptionHandler(failure -> {
-            if (isAbortedByBroker(failure)) {
-                LOG.warn("Kafka aborted a transaction that took too long. Its records will be handled again.");
+            if (LateCommit.caused(failure)) {
+                LOG.warn("Kafka refused a commit, as it does after a pause or an outage. A new thread takes over.");
                 return StreamThreadExceptionResponse.REPLACE_THREAD;
             }
             failures.add(failure);
@@ -165,14 +164,6 @@ public final class Service {
         });
         streams.start();
         return streams;
-    }
-
-    /**
-     * A pause or an outage can outlast the transaction. Streams recovers from that by itself, unless the commit is the
-     * first request to reach the broker afterwards: it takes the answer to that one for fatal.
-     */
-    private static boolean isAbortedByBroker(Throwable failure) {
-        return Diagnosis.causesOf(failure).stream().anyMatch(InvalidTxnStateException.class::isInstance);
     }
 
     private void stop(KafkaStreams streams, GroupMembershipOperation membership) {
