@@ -94,8 +94,8 @@ final class Sample {
         }
 
         @Override
-        public Optional<RegistrySchema> findByGuid(UUID guid) {
-            return registry.findByGuid(guid);
+        public Optional<RegistrySchema> findByGuid(UUID guid, @Nullable String subjectHint) {
+            return registry.findByGuid(guid, subjectHint);
         }
 
         @Override

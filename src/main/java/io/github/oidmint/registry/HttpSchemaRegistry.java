@@ -79,12 +79,6 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
     }
 
     @Override
-    public Optional<RegistrySchema> findByGuid(UUID guid) {
-        return findByGuid(guid, null);
-    }
-
-    @Internal
-    @Override
     public Optional<RegistrySchema> findByGuid(UUID guid, @Nullable String subjectHint) {
         Answer answer = servers.send(Request.get("/schemas/guids/" + guid));
         if (answer.status() == 404 && !answer.isNotFound()) {

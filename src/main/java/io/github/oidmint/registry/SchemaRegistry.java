@@ -1,6 +1,5 @@
 package io.github.oidmint.registry;
 
-import io.github.oidmint.Internal;
 import java.util.Optional;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -25,15 +24,9 @@ public interface SchemaRegistry {
      */
     Optional<RegistrySchema> findById(int id, @Nullable String subjectHint);
 
-    /** Finds a schema by GUID. The default suits a registry that has none. */
-    default Optional<RegistrySchema> findByGuid(UUID guid) {
-        return Optional.empty();
-    }
-
-    /** The same, for a client that has a use for the hint of {@link #findById}. */
-    @Internal
+    /** Finds a schema by GUID, with the hint of {@link #findById}. The default suits a registry that has none. */
     default Optional<RegistrySchema> findByGuid(UUID guid, @Nullable String subjectHint) {
-        return findByGuid(guid);
+        return Optional.empty();
     }
 
     /** Finds the schema that a reference names, even if that version is soft-deleted. */

@@ -52,7 +52,7 @@ class HttpSchemaRegistryTest {
             assertThat(registry.findByVersion("posts-value", number)).isEmpty();
         }
         assertThat(registry.findByVersion("other", 1)).isEmpty();
-        assertThat(registry.findByGuid(new UUID(1, 2))).isEmpty();
+        assertThat(registry.findByGuid(new UUID(1, 2), null)).isEmpty();
     }
 
     @Test
@@ -60,7 +60,7 @@ class HttpSchemaRegistryTest {
         UUID guid = new UUID(1, 2);
         fake.on("GET /schemas/guids/" + guid, 404, "{\"error_code\":404}");
 
-        assertThat(fake.client().findByGuid(guid)).isEmpty();
+        assertThat(fake.client().findByGuid(guid, null)).isEmpty();
     }
 
     @Test

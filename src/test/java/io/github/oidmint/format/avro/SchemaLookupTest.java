@@ -175,7 +175,7 @@ class SchemaLookupTest {
         }
 
         @Override
-        public Optional<RegistrySchema> findByGuid(UUID guid) {
+        public Optional<RegistrySchema> findByGuid(UUID guid, String subjectHint) {
             return stored.findById(guid.toString().equals("00112233-4455-6677-8899-aabbccddeeff") ? 1 : 0, null);
         }
 
