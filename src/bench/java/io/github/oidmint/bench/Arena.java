@@ -1,6 +1,7 @@
 package io.github.oidmint.bench;
 
 import io.github.oidmint.app.Format;
+import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
@@ -10,6 +11,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.regex.Matcher;
 import java.util.stream.IntStream;
@@ -52,7 +54,7 @@ final class Arena implements AutoCloseable {
     }
 
     /** Memory where there is room for it, so that the disk's moods are not part of the figures. */
-    private static String dataFolder() {
+    static String dataFolder() {
         File memory = new File("/dev/shm");
         return memory.getUsableSpace() > 10L << 30 ? memory.getPath() : System.getProperty("java.io.tmpdir");
     }
@@ -95,29 +97,32 @@ final class Arena implements AutoCloseable {
     }
 
     /** The settings of one round. The output's name is also the application id. */
-    Map<String, String> settings(String input, String output, Format format) {
+    Map<String, String> settings(String input, String output, Format format, Map<String, String> overrides) {
         Map<String, String> settings = new HashMap<>(connection);
         settings.putAll(Map.of(
                 "application.id", output,
                 "oidmint.input.topic", input,
                 "oidmint.output.topic", output,
                 "oidmint.format", format.toString()));
+        settings.putAll(overrides);
         return settings;
     }
 
     /** Documents a second, from the round's first commit to its last. Throws unless each came out once. */
-    double round(Worker worker, Input input) throws IOException, InterruptedException {
+    double round(Worker worker, Input input, Map<String, String> overrides) throws IOException, InterruptedException {
         String output = newTopic(input.partitions());
-        worker.start(settings(input.topic(), output, input.format()));
+        worker.start(settings(input.topic(), output, input.format(), overrides));
         long first = awaitCommitted(worker, output, 1);
         long start = System.nanoTime();
         awaitCommitted(worker, output, input.documents());
         double seconds = (System.nanoTime() - start) / 1e9;
         worker.stop();
-        long count = count(output, input.partitions());
-        if (count != input.documents()) {
-            throw new IllegalStateException(
-                    "%s documents went in, and %s came out.".formatted(input.documents(), count));
+        LongSummaryStatistics sizes = sizes(output, input.partitions());
+        long added = (sizes.getSum() - input.bytes()) / input.documents();
+        if (sizes.getCount() != input.documents()
+                || (added >= ObjectId.BYTES) == (worker.contender == Contender.COPY)) {
+            throw new IllegalStateException("%s documents went in, and %s came out, each %s bytes longer."
+                    .formatted(input.documents(), sizes.getCount(), added));
         }
         delete(output);
         return (input.documents() - first) / seconds;
@@ -148,14 +153,14 @@ final class Arena implements AutoCloseable {
         return consumer;
     }
 
-    private long count(String topic, int partitions) {
+    private LongSummaryStatistics sizes(String topic, int partitions) {
         try (Consumer<byte[], byte[]> consumer = reader(topic, partitions)) {
             Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
-            long count = 0;
+            LongSummaryStatistics sizes = new LongSummaryStatistics();
             while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-                count += consumer.poll(Duration.ofMillis(100)).count();
+                consumer.poll(Duration.ofMillis(100)).forEach(record -> sizes.accept(record.serializedValueSize()));
             }
-            return count;
+            return sizes;
         }
     }
 

@@ -22,8 +22,8 @@ public final class Bench {
                 .addShutdownHook(
                         new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroy)));
         System.out.printf(
-                "%s cores, Java %s. Figures are medians, with the lowest and highest in brackets.%n",
-                Runtime.getRuntime().availableProcessors(), Runtime.version());
+                "%s cores, Java %s, Kafka's data in %s. Figures are medians, with the lowest and highest in brackets.%n",
+                Runtime.getRuntime().availableProcessors(), Runtime.version(), Arena.dataFolder());
         for (String part : parts) {
             if (part.equals("micro")) {
                 Micro.measure();

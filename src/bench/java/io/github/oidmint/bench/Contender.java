@@ -8,11 +8,13 @@ import io.github.oidmint.app.StreamsSettings;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.Topic;
 import java.util.Map;
-import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Produced;
@@ -36,6 +38,7 @@ enum Contender {
             new Service(new Job(settings)).run();
             return;
         }
+        BlockingQueue<Throwable> failures = new LinkedBlockingQueue<>();
         StreamsBuilder builder = new StreamsBuilder();
         KStream<byte[], byte[]> documents = builder.stream(
                 settings.get(Options.INPUT_TOPIC), Consumed.with(Serdes.ByteArray(), Serdes.ByteArray()));
@@ -45,8 +48,12 @@ enum Contender {
         }
         documents.to(settings.get(Options.OUTPUT_TOPIC), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()));
         try (KafkaStreams streams = new KafkaStreams(builder.build(), new StreamsConfig(streamsSettings(settings)))) {
+            streams.setUncaughtExceptionHandler(failure -> {
+                failures.add(failure);
+                return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+            });
             streams.start();
-            new CountDownLatch(1).await();
+            throw new IllegalStateException(failures.take());
         }
     }
 

@@ -4,6 +4,8 @@ import io.github.oidmint.app.Format;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -16,52 +18,67 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** From a producer to a {@code read_committed} consumer, at 1,000 documents a second. */
 record Latency(Arena arena) {
-    private static final int WARM_UP = 10_000;
-    private static final int MEASURED = 12_000;
+    private static final int ROUNDS = 3;
+    private static final int SETTLING = 3000;
+    private static final int MEASURED = 10_000;
+    private static final List<Map<String, String>> SETTINGS = List.of(Map.of(), Map.of("commit.interval.ms", "20"));
 
     void measure() throws IOException {
-        Table.head("Settings", "p50, ms", "p99, ms");
+        List<List<Samples>> rounds = new ArrayList<>();
         try (Worker worker = new Worker(Contender.OIDMINT)) {
-            measure(worker, "Defaults", Map.of());
-            measure(worker, "`commit.interval.ms=20`", Map.of("commit.interval.ms", "20"));
+            // To warm up.
+            round(worker, Map.of());
+            while (rounds.size() < ROUNDS) {
+                rounds.add(List.of(round(worker, SETTINGS.get(0)), round(worker, SETTINGS.get(1))));
+            }
+        }
+        Table.head("Settings", "p50, ms", "p99, ms");
+        for (int i = 0; i < SETTINGS.size(); i++) {
+            Samples p50 = new Samples();
+            Samples p99 = new Samples();
+            for (List<Samples> round : rounds) {
+                p50.add(round.get(i).median());
+                p99.add(round.get(i).percentile(99));
+            }
+            Table.row(
+                    SETTINGS.get(i).isEmpty() ? "Defaults" : SETTINGS.get(i), p50.summary("%.0f"), p99.summary("%.0f"));
         }
     }
 
-    private void measure(Worker worker, String title, Map<String, String> overrides) throws IOException {
+    private Samples round(Worker worker, Map<String, String> overrides) throws IOException {
         String input = arena.newTopic(Arena.PARTITIONS);
         String output = arena.newTopic(Arena.PARTITIONS);
-        Map<String, String> settings = arena.settings(input, output, Format.JSON);
-        settings.putAll(overrides);
-        worker.start(settings);
+        worker.start(arena.settings(input, output, Format.JSON, overrides));
         byte[] post = Posts.of(Format.JSON, Posts.USUAL_COMMENTS, 1).get(0);
         Samples millis = new Samples();
-        ScheduledExecutorService pace = Executors.newSingleThreadScheduledExecutor();
         try (Producer<byte[], byte[]> producer = arena.cluster().producer(Map.of());
                 Consumer<byte[], byte[]> consumer = arena.reader(output, Arena.PARTITIONS)) {
-            // The key says when a document was due, not when it was sent, so that a late sender hides no delay.
-            AtomicLong due = new AtomicLong(System.nanoTime());
-            var unused = pace.scheduleAtFixedRate(
-                    () -> {
-                        byte[] key = ByteBuffer.allocate(Long.BYTES)
-                                .putLong(due.getAndAdd(1_000_000))
-                                .array();
-                        var unusedResult = producer.send(new ProducerRecord<>(input, key, post));
-                    },
-                    0,
-                    1,
-                    TimeUnit.MILLISECONDS);
-            for (int seen = 0; seen < WARM_UP + MEASURED; worker.requireAlive()) {
-                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
-                    if (++seen > WARM_UP) {
-                        millis.add((System.nanoTime()
-                                        - ByteBuffer.wrap(record.key()).getLong())
-                                / 1e6);
+            ScheduledExecutorService pace = Executors.newSingleThreadScheduledExecutor();
+            try {
+                // The key says when a document was due, not when it was sent, so that a late sender hides no delay.
+                long start = System.nanoTime();
+                AtomicLong sent = new AtomicLong();
+                Runnable sendOne = () -> {
+                    byte[] number = ByteBuffer.allocate(Long.BYTES)
+                            .putLong(sent.getAndIncrement())
+                            .array();
+                    var unused = producer.send(new ProducerRecord<>(input, number, post));
+                };
+                var unused = pace.scheduleAtFixedRate(sendOne, 0, 1, TimeUnit.MILLISECONDS);
+                for (int seen = 0; seen < SETTLING + MEASURED; worker.requireAlive()) {
+                    for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
+                        long dueMs = ByteBuffer.wrap(record.key()).getLong();
+                        seen++;
+                        if (dueMs >= SETTLING) {
+                            millis.add((System.nanoTime() - start) / 1e6 - dueMs);
+                        }
                     }
                 }
+            } finally {
+                pace.shutdown();
             }
-            pace.shutdown();
         }
         worker.stop();
-        Table.row(title, Math.round(millis.median()), Math.round(millis.percentile(99)));
+        return millis;
     }
 }

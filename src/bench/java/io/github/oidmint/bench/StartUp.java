@@ -33,7 +33,7 @@ record StartUp(Arena arena, int rounds) {
 
     private double secondsToStart(String option) throws InterruptedException {
         List<String> command = new ArrayList<>(List.of("run", option));
-        arena.settings(arena.newTopic(1), arena.newTopic(1), Format.JSON)
+        arena.settings(arena.newTopic(1), arena.newTopic(1), Format.JSON, Map.of())
                 .forEach((key, value) -> command.add("--command-property=" + key + "=" + value));
         long start = System.nanoTime();
         try (OidmintProcess run = OidmintProcess.start(Map.of("JAVA_OPTS", "-Xmx256m"), command)) {

@@ -3,6 +3,8 @@ package io.github.oidmint.bench;
 import io.github.oidmint.app.Format;
 import io.github.oidmint.bench.Arena.Input;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -12,77 +14,93 @@ record Throughput(Arena arena, int rounds) {
     private static final int DOCUMENTS = 1_000_000;
     private static final int DISTINCT_POSTS = 1000;
     private static final int WARM_UP_ROUNDS = 2;
+    private static final int GROWTH_ROUNDS = 3;
 
-    /** Every contender in turn, on the same topic. */
-    void sideBySide(Format... formats) throws IOException, InterruptedException {
-        Table.head("Format", "Contender", "Thousand documents/s", "oidmint ÷ this");
-        for (Format format : formats) {
-            Input input = usualPosts(format, Arena.PARTITIONS, DOCUMENTS);
-            Map<Contender, Samples> rates = race(input, List.of(Contender.values()));
-            double oidmint = rates.get(Contender.OIDMINT).median();
-            rates.forEach((contender, rate) -> Table.row(
+    /** Every contender in turn, on the same topic. Ratios are taken within a round, since the machine's speed drifts. */
+    void sideBySide(Format format) throws IOException, InterruptedException {
+        Input input = usualPosts(format, Arena.PARTITIONS, DOCUMENTS);
+        List<Map<Contender, Double>> results = race(input);
+        Table.head("Input", "Contender", "Thousand documents/s", "oidmint's rate ÷ this");
+        for (Contender contender : Contender.values()) {
+            Samples rate = new Samples();
+            Samples ratio = new Samples();
+            for (Map<Contender, Double> round : results) {
+                rate.add(round.get(contender) / 1000);
+                ratio.add(round.get(Contender.OIDMINT) / round.get(contender));
+            }
+            Table.row(
                     format + ", " + input.bytes() / input.documents() + " B",
                     contender.title,
                     rate.summary("%.0f"),
-                    oidmint / rate.median()));
+                    contender == Contender.OIDMINT ? "" : ratio.summary("%.2f"));
         }
     }
 
-    private Map<Contender, Samples> race(Input input, List<Contender> contenders)
-            throws IOException, InterruptedException {
-        Map<Contender, Worker> workers = new EnumMap<>(Contender.class);
-        Map<Contender, Samples> rates = new EnumMap<>(Contender.class);
+    private List<Map<Contender, Double>> race(Input input) throws IOException, InterruptedException {
+        List<Worker> workers = new ArrayList<>();
+        List<Map<Contender, Double>> results = new ArrayList<>();
         try {
-            for (Contender contender : contenders) {
-                workers.put(contender, new Worker(contender));
-                rates.put(contender, new Samples());
+            for (Contender contender : Contender.values()) {
+                workers.add(new Worker(contender));
             }
-            for (int round = -WARM_UP_ROUNDS; round < rounds; round++) {
-                for (Contender contender : contenders) {
-                    double rate = arena.round(workers.get(contender), input);
-                    if (round >= 0) {
-                        rates.get(contender).add(rate / 1000);
-                    }
+            while (results.size() < WARM_UP_ROUNDS + rounds) {
+                Map<Contender, Double> rates = new EnumMap<>(Contender.class);
+                for (Worker worker : workers) {
+                    rates.put(worker.contender, arena.round(worker, input, Map.of()));
                 }
+                results.add(rates);
+                Collections.rotate(workers, 1);
             }
         } finally {
-            workers.values().forEach(Worker::close);
+            workers.forEach(Worker::close);
         }
-        arena.delete(input.topic());
-        return rates;
+        return results.subList(WARM_UP_ROUNDS, results.size());
     }
 
-    /** oidmint alone, with more partitions, more records and larger documents. */
+    /** oidmint alone, with more threads, partitions and records, and with larger documents. */
     void growth() throws IOException, InterruptedException {
         Table.head("Input", "Thousand documents/s", "ns per byte");
-        try (Worker avro = new Worker(Contender.OIDMINT)) {
-            grow(avro, "1,000,000 Avro posts", usualPosts(Format.AVRO, Arena.PARTITIONS, DOCUMENTS), WARM_UP_ROUNDS);
-            grow(avro, "The same on 64 partitions", usualPosts(Format.AVRO, 64, DOCUMENTS), 0);
-            grow(avro, "10,000,000 Avro posts", usualPosts(Format.AVRO, Arena.PARTITIONS, 10 * DOCUMENTS), 0);
-        }
-        try (Worker json = new Worker(Contender.OIDMINT)) {
-            for (int kilobytes : new int[] {1, 32, 1000}) {
-                List<byte[]> posts = Posts.of(
-                        Format.JSON, Posts.commentsFor(kilobytes * 1000), Math.max(4, DISTINCT_POSTS / kilobytes));
-                Input input = arena.load(Format.JSON, posts, Arena.PARTITIONS, 600_000 / kilobytes);
-                grow(json, "600 MB of JSON posts of " + kilobytes + " KB", input, kilobytes == 1 ? WARM_UP_ROUNDS : 0);
-            }
+        try (Worker worker = new Worker(Contender.OIDMINT)) {
+            Input usual = usualPosts(Format.AVRO, Arena.PARTITIONS, DOCUMENTS);
+            rates(worker, usual, Map.of(), WARM_UP_ROUNDS + 1);
+            row("1,000,000 Avro posts", usual, rates(worker, usual, Map.of(), GROWTH_ROUNDS));
+            row(
+                    "The same, two stream threads",
+                    usual,
+                    rates(worker, usual, Map.of("num.stream.threads", "2"), GROWTH_ROUNDS));
+            arena.delete(usual.topic());
+            grow(worker, "The same, 64 partitions", usualPosts(Format.AVRO, 64, DOCUMENTS), GROWTH_ROUNDS);
+            grow(worker, "10,000,000 Avro posts", usualPosts(Format.AVRO, Arena.PARTITIONS, 10 * DOCUMENTS), 1);
+            grow(worker, "600 MB of JSON posts of 1 KB", largePosts(1, Arena.PARTITIONS), GROWTH_ROUNDS);
+            grow(worker, "The same, of 32 KB", largePosts(32, Arena.PARTITIONS), GROWTH_ROUNDS);
+            grow(worker, "The same, of 1 MB", largePosts(1000, Arena.PARTITIONS), GROWTH_ROUNDS);
+            grow(worker, "The same, of 1 MB, 64 partitions", largePosts(1000, 64), GROWTH_ROUNDS);
         }
     }
 
-    private void grow(Worker worker, String title, Input input, int warmUps) throws IOException, InterruptedException {
-        Samples rate = new Samples();
-        for (int round = -warmUps; round < 3; round++) {
-            double measured = arena.round(worker, input) / 1000;
-            if (round >= 0) {
-                rate.add(measured);
-            }
-        }
+    private void grow(Worker worker, String title, Input input, int times) throws IOException, InterruptedException {
+        row(title, input, rates(worker, input, Map.of(), times));
         arena.delete(input.topic());
-        Table.row(
-                title,
-                rate.summary(rate.median() < 10 ? "%.2f" : "%.0f"),
-                1e6 / rate.median() * input.documents() / input.bytes());
+    }
+
+    private Samples rates(Worker worker, Input input, Map<String, String> overrides, int times)
+            throws IOException, InterruptedException {
+        Samples thousands = new Samples();
+        for (int round = 0; round < times; round++) {
+            thousands.add(arena.round(worker, input, overrides) / 1000);
+        }
+        return thousands;
+    }
+
+    private static void row(String title, Input input, Samples thousands) {
+        double nanosPerByte = 1e6 / thousands.median() * input.documents() / input.bytes();
+        Table.row(title, thousands.summary(thousands.median() < 10 ? "%.2f" : "%.0f"), nanosPerByte);
+    }
+
+    private Input largePosts(int kilobytes, int partitions) {
+        List<byte[]> posts =
+                Posts.of(Format.JSON, Posts.commentsFor(kilobytes * 1000), Math.max(4, DISTINCT_POSTS / kilobytes));
+        return arena.load(Format.JSON, posts, partitions, 600_000 / kilobytes);
     }
 
     private Input usualPosts(Format format, int partitions, int documents) {

@@ -20,11 +20,13 @@ import org.apache.kafka.common.errors.InterruptException;
  * standard input starts a round, and the next line ends it.
  */
 final class Worker implements AutoCloseable {
+    final Contender contender;
     private final Process process;
     private final PrintStream commands;
     private final BufferedReader answers;
 
     Worker(Contender contender) throws IOException {
+        this.contender = contender;
         List<String> command = new ArrayList<>(
                 List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xms256m", "-Xmx256m"));
         Stream.of(System.getenv().getOrDefault("JAVA_OPTS", "").split(" "))
