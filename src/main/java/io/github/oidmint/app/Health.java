@@ -30,20 +30,23 @@ final class Health {
 
     private final InstantSource clock;
     private final Duration commitInterval;
+    private final Duration maxPollInterval;
     private final BooleanSupplier tasksWaiting;
 
     private Reading last = new Reading(false, 0, 0, 0, 0, Duration.ZERO);
     private Instant lastContact;
     private Instant lastProgress;
     private Instant lastOutage;
+    private Instant lastCommit = Instant.MIN;
     private long handledAtLastCommit;
     private long lagAtLastMove;
     private boolean started;
     private boolean stopping;
 
-    Health(InstantSource clock, Duration commitInterval, BooleanSupplier tasksWaiting) {
+    Health(InstantSource clock, Duration commitInterval, Duration maxPollInterval, BooleanSupplier tasksWaiting) {
         this.clock = clock;
         this.commitInterval = commitInterval;
+        this.maxPollInterval = maxPollInterval;
         this.tasksWaiting = tasksWaiting;
         lastContact = lastProgress = lastOutage = clock.instant();
     }
@@ -66,6 +69,9 @@ final class Health {
             lastOutage = now;
         }
         boolean committed = reading.committed() != last.committed() || reading.lag() == 0;
+        if (reading.committed() != last.committed()) {
+            lastCommit = now;
+        }
         if (committed) {
             handledAtLastCommit = reading.handled();
         }
@@ -111,7 +117,9 @@ final class Health {
         if (since(lastOutage).compareTo(limit) <= 0) {
             return Optional.empty();
         }
-        if (last.sincePoll().compareTo(limit) > 0) {
+        // A thread with slow records commits, but polls only when it has worked off its buffer or Kafka insists.
+        boolean committing = lastCommit.isAfter(clock.instant().minus(limit));
+        if (last.sincePoll().compareTo(committing ? maxPollInterval : limit) > 0) {
             return Optional.of("a stream thread hangs");
         }
         return since(lastProgress).compareTo(limit) > 0

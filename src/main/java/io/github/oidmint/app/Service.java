@@ -43,7 +43,11 @@ public final class Service {
 
     public Service(Job job) {
         this.job = job;
-        this.health = new Health(InstantSource.system(), job.streams().commitInterval(), totals::isWaiting);
+        this.health = new Health(
+                InstantSource.system(),
+                job.streams().commitInterval(),
+                job.streams().maxPollInterval(),
+                totals::isWaiting);
     }
 
     /** Runs until the thread is interrupted or something fails, and has stopped everything when it throws. */
@@ -149,7 +153,9 @@ public final class Service {
                         : GroupMembershipOperation.LEAVE_GROUP));
         streams.setUncaughtExceptionHandler(failure -> {
             if (LateCommit.caused(failure)) {
-                LOG.warn("Kafka refused a commit, as it does after a pause or an outage. A new thread takes over.");
+                LOG.warn(
+                        "Kafka refused a commit, as it does after a pause or an outage. A new thread takes over.",
+                        failure);
                 return StreamThreadExceptionResponse.REPLACE_THREAD;
             }
             failures.add(failure);

@@ -21,6 +21,7 @@ import org.apache.kafka.streams.StreamsConfig;
  */
 public final class StreamsSettings {
     private static final int MIB = 1 << 20;
+    private static final int DEFAULT_MAX_POLL_INTERVAL_MS = 300_000;
     private static final int BATCH_BYTES = 256 << 10;
     private static final int LARGEST_DEFAULT_REQUEST = 64 * MIB;
 
@@ -103,8 +104,16 @@ public final class StreamsSettings {
     }
 
     boolean startsAtEarliest() {
-        return "earliest"
-                .equals(parsed.getMainConsumerConfigs("check", "check", 1).get("auto.offset.reset"));
+        return "earliest".equals(mainConsumer().get("auto.offset.reset"));
+    }
+
+    Duration maxPollInterval() {
+        return Duration.ofMillis(
+                ClientSettings.number(mainConsumer(), "max.poll.interval.ms", DEFAULT_MAX_POLL_INTERVAL_MS));
+    }
+
+    private Map<String, Object> mainConsumer() {
+        return parsed.getMainConsumerConfigs("check", "check", 1);
     }
 
     Duration commitInterval() {

@@ -18,7 +18,7 @@ public final class ObjectId implements Comparable<ObjectId> {
     /** The length of an id in bytes. */
     public static final int BYTES = 12;
 
-    /** The length of an id in hex digits. */
+    @Internal
     public static final int HEX_DIGITS = 2 * BYTES;
 
     @Internal

@@ -1,11 +1,13 @@
 package io.github.oidmint.kafka;
 
+import io.github.oidmint.Internal;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 
 /** Derives one client's settings from those of a Streams application, where a prefix picks the client. */
+@Internal
 public final class ClientSettings {
     /** Settings that would make a side client join the application's group, or act on its behalf. */
     private static final Set<String> TOPOLOGY_ONLY = Set.of(

@@ -2,6 +2,7 @@ package io.github.oidmint.kafka;
 
 import static java.util.stream.Collectors.toMap;
 
+import io.github.oidmint.Internal;
 import io.github.oidmint.SetupException;
 import java.time.Duration;
 import java.time.Instant;
@@ -34,6 +35,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Utils;
 
 /** A connection to a Kafka cluster. Its calls block for {@link #TIMEOUT} at most, and name a missing permission. */
+@Internal
 public final class Cluster implements AutoCloseable {
     /** Short enough that a start against a dead cluster ends within a minute. */
     public static final Duration TIMEOUT = Duration.ofSeconds(20);

@@ -2,6 +2,7 @@ package io.github.oidmint.streams;
 
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -18,12 +19,17 @@ final class UnknownSchemaVerdicts {
     /** More than Streams handles between two commits when calls are slow. */
     private static final int CAPACITY = 10_000;
 
+    /** Far longer than a replay takes to come. After that, the same offset is more likely a deliberate second try. */
+    private static final Duration VALID_FOR = Duration.ofMinutes(2);
+
     private static final long NONE = -1;
 
     /** In a user's own stream, several values can share an offset. */
     private record Key(TaskId task, long offset, int valueHash) {}
 
-    private final Map<Key, BadRecordException> verdicts = new ConcurrentHashMap<>();
+    private record Verdict(BadRecordException fault, long givenAtMs) {}
+
+    private final Map<Key, Verdict> verdicts = new ConcurrentHashMap<>();
 
     /** One life of a task. An aborted transaction ends it, and the replay is the next. */
     final class OfTask {
@@ -45,9 +51,9 @@ final class UnknownSchemaVerdicts {
                 return;
             }
             Key key = keyOf(value);
-            BadRecordException verdict = verdicts.get(key);
-            if (verdict != null) {
-                throw verdict;
+            Verdict verdict = verdicts.get(key);
+            if (verdict != null && task.currentSystemTimeMs() - verdict.givenAtMs() < VALID_FOR.toMillis()) {
+                throw verdict.fault();
             }
             if (key.offset() > replayUntil) {
                 replayUntil = NONE;
@@ -59,7 +65,7 @@ final class UnknownSchemaVerdicts {
                 if (verdicts.size() >= CAPACITY) {
                     verdicts.clear();
                 }
-                verdicts.put(keyOf(value), fault);
+                verdicts.put(keyOf(value), new Verdict(fault, task.currentSystemTimeMs()));
             }
         }
 

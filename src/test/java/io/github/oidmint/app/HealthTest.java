@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 class HealthTest {
     private Instant now = Instant.EPOCH;
     private boolean waiting;
-    private final Health health = new Health(() -> now, Duration.ofMillis(100), () -> waiting);
+    private final Health health = new Health(() -> now, Duration.ofMillis(100), Duration.ofMinutes(5), () -> waiting);
 
     @BeforeEach
     void start() {
@@ -65,6 +65,13 @@ class HealthTest {
         eachSecond(40, second -> new Reading(true, second, 10, 10, 10, Duration.ZERO));
 
         assertThat(health.whyNotReady()).contains("records arrive but none is committed");
+    }
+
+    @Test
+    void isWellWhileItCommitsSlowRecordsWithoutPolling() {
+        eachSecond(150, second -> new Reading(true, 5000, second, 0, second, Duration.ofSeconds(second)));
+
+        assertThat(health.whyNotReady()).isEmpty();
     }
 
     @Test

@@ -262,6 +262,12 @@ class OidmintTest {
 
         assertThat(deadLetters.getQueueSize()).isEqualTo(3);
         assertThat(calls).hasValue(3);
+
+        driver.close();
+        start(topology);
+        driver.advanceWallClockTime(Duration.ofMinutes(3));
+        in.pipeInput("a");
+        assertThat(calls).as("a second try, much later").hasValue(4);
     }
 
     @Test
