@@ -193,6 +193,9 @@
       </resource>
       <resource>
         <directory>schemas</directory>
+        <includes>
+          <include>demo.jsonl</include>
+        </includes>
         <targetPath>io/github/oidmint/cli/samples</targetPath>
       </resource>
     </resources>

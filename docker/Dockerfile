@@ -4,17 +4,18 @@
 ARG BASE_IMAGE=eclipse-temurin:17-jre-noble
 
 FROM ${BASE_IMAGE} AS common
-COPY LICENSE /opt/oidmint/
-COPY bin/oidmint /opt/oidmint/bin/
-COPY docker/entrypoint /usr/local/bin/oidmint
-COPY target/lib/*.jar /opt/oidmint/lib/
+# The files keep the modes that the builder's umask gave them, and only their owner is sure to be let in.
+COPY --chown=10001:10001 LICENSE /opt/oidmint/
+COPY --chown=10001:10001 bin/oidmint /opt/oidmint/bin/
+COPY --chown=10001:10001 docker/entrypoint /usr/local/bin/oidmint
+COPY --chown=10001:10001 target/lib/*.jar /opt/oidmint/lib/
 ENV PATH=/usr/local/bin:$PATH
 # A number, so that Kubernetes can tell that it is not root.
 USER 10001:10001
 ENTRYPOINT ["oidmint"]
 
 FROM common AS sandbox
-COPY target/lib/sandbox /opt/oidmint/lib/sandbox
+COPY --chown=10001:10001 target/lib/sandbox /opt/oidmint/lib/sandbox
 ENV OIDMINT_HOST=0.0.0.0
 EXPOSE 9092 8081
 # The broker is the last part to listen. It speaks no HTTP, so this looks for its socket in state 0A, listening.
