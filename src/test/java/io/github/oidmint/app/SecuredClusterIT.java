@@ -164,6 +164,24 @@ class SecuredClusterIT {
         assertThat(untrusted.out()).containsPattern("NOT OK +broker +The TLS handshake");
     }
 
+    /** The client takes the broker's TLS alert for the length of an answer, and that is more than the heap. */
+    @Test
+    void pointsAPlaintextClientToItsProtocol() {
+        try (OidmintProcess run = OidmintProcess.start(
+                "run",
+                "--bootstrap-server",
+                broker.bootstrapServers(),
+                "--input-topic",
+                "posts",
+                "--output-topic",
+                "out",
+                "--format",
+                "json")) {
+            assertThat(run.awaitExit()).isEqualTo(1);
+            assertThat(run.err()).containsPattern("oidmint: .*security.protocol");
+        }
+    }
+
     private static Stream<AclBinding> documentedAcls() throws IOException {
         return ACL_ROW.matcher(Files.readString(Path.of("docs/operations.md")))
                 .results()
