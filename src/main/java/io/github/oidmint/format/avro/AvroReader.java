@@ -142,6 +142,14 @@ final class AvroReader {
     }
 
     private long readVarint(int maxBytes) {
+        // Most are one byte: indexes, counts, and the lengths of short strings.
+        if (position < bytes.length && bytes[position] >= 0) {
+            return bytes[position++];
+        }
+        return readLongerVarint(maxBytes);
+    }
+
+    private long readLongerVarint(int maxBytes) {
         long value = 0;
         for (int i = 0; i < maxBytes; i++) {
             byte next = bytes[take(1)];
