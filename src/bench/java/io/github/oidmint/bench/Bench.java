@@ -17,10 +17,7 @@ public final class Bench {
             System.err.println("Usage: bin/bench [PART...], where a part is one of " + String.join(", ", PARTS));
             System.exit(2);
         }
-        // The broker would outlive a plain kill of this process.
-        Runtime.getRuntime()
-                .addShutdownHook(
-                        new Thread(() -> ProcessHandle.current().children().forEach(ProcessHandle::destroy)));
+
         System.out.printf(
                 "%s cores, Java %s, Kafka's data in %s. Figures are medians, with the lowest and highest in brackets.%n",
                 Runtime.getRuntime().availableProcessors(), Runtime.version(), Arena.dataFolder());

@@ -7,6 +7,8 @@ import io.github.oidmint.app.Settings;
 import io.github.oidmint.app.StreamsSettings;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.Topic;
+import java.io.IOException;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -18,6 +20,7 @@ import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThr
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Produced;
+import org.slf4j.LoggerFactory;
 
 /** The applications that are compared. All run exactly once, on one stream thread. */
 enum Contender {
@@ -32,8 +35,26 @@ enum Contender {
         this.title = title;
     }
 
-    /** Does the job that {@code run} would with these settings, until it is interrupted. */
-    void run(Settings settings) throws InterruptedException {
+    /** Takes a contender's name, then keys and values as {@code run} would. Ends with its standard input. */
+    public static void main(String[] args) throws IOException {
+        Map<String, String> settings = new HashMap<>();
+        for (int i = 1; i < args.length; i += 2) {
+            settings.put(args[i], args[i + 1]);
+        }
+        new Thread(() -> {
+                    try {
+                        valueOf(args[0]).run(new Settings(Map.of(), settings, Map.of()));
+                    } catch (InterruptedException | RuntimeException | Error e) {
+                        LoggerFactory.getLogger(Contender.class).error("{} has failed", args[0], e);
+                        System.exit(1);
+                    }
+                })
+                .start();
+        System.in.readAllBytes();
+        System.exit(0);
+    }
+
+    private void run(Settings settings) throws InterruptedException {
         if (this == OIDMINT) {
             new Service(new Job(settings)).run();
             return;

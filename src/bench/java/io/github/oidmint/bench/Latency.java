@@ -4,13 +4,13 @@ import io.github.oidmint.app.Format;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
@@ -18,41 +18,34 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 
 /** From a producer to a {@code read_committed} consumer, at 1,000 documents a second. */
 record Latency(Arena arena) {
-    private static final int ROUNDS = 3;
-    private static final int SETTLING = 3000;
-    private static final int MEASURED = 10_000;
-    private static final List<Map<String, String>> SETTINGS = List.of(Map.of(), Map.of("commit.interval.ms", "20"));
+    private static final int WINDOWS = 4;
+    private static final int WINDOW_MS = 10_000;
 
     void measure() throws IOException {
-        List<List<Samples>> rounds = new ArrayList<>();
-        try (Worker worker = new Worker(Contender.OIDMINT)) {
-            // To warm up.
-            round(worker, Map.of());
-            while (rounds.size() < ROUNDS) {
-                rounds.add(List.of(round(worker, SETTINGS.get(0)), round(worker, SETTINGS.get(1))));
-            }
-        }
         Table.head("Settings", "p50, ms", "p99, ms");
-        for (int i = 0; i < SETTINGS.size(); i++) {
-            Samples p50 = new Samples();
-            Samples p99 = new Samples();
-            for (List<Samples> round : rounds) {
-                p50.add(round.get(i).median());
-                p99.add(round.get(i).percentile(99));
-            }
-            Table.row(
-                    SETTINGS.get(i).isEmpty() ? "Defaults" : SETTINGS.get(i), p50.summary("%.0f"), p99.summary("%.0f"));
-        }
+        measure("Defaults", Map.of());
+        measure("`commit.interval.ms=20`", Map.of("commit.interval.ms", "20"));
     }
 
-    private Samples round(Worker worker, Map<String, String> overrides) throws IOException {
-        String input = arena.newTopic(Arena.PARTITIONS);
-        String output = arena.newTopic(Arena.PARTITIONS);
-        worker.start(arena.settings(input, output, Format.JSON, overrides));
+    private void measure(String title, Map<String, String> overrides) throws IOException {
+        Samples p50 = new Samples();
+        Samples p99 = new Samples();
+        try (Lane lane = new Lane(arena, Contender.OIDMINT, Format.JSON, Arena.PARTITIONS, overrides)) {
+            List<Samples> windows = windows(lane);
+            for (Samples window : windows.subList(1, windows.size())) {
+                p50.add(window.median());
+                p99.add(window.percentile(99));
+            }
+        }
+        Table.row(title, p50.summary("%.0f"), p99.summary("%.0f"));
+    }
+
+    /** The milliseconds that documents took, window by window. The first window is the warm-up. */
+    private List<Samples> windows(Lane lane) {
         byte[] post = Posts.of(Format.JSON, Posts.USUAL_COMMENTS, 1).get(0);
-        Samples millis = new Samples();
+        List<Samples> windows = Stream.generate(Samples::new).limit(WINDOWS).toList();
         try (Producer<byte[], byte[]> producer = arena.cluster().producer(Map.of());
-                Consumer<byte[], byte[]> consumer = arena.reader(output, Arena.PARTITIONS)) {
+                Consumer<byte[], byte[]> consumer = arena.reader(lane.output, Arena.PARTITIONS)) {
             ScheduledExecutorService pace = Executors.newSingleThreadScheduledExecutor();
             try {
                 // The key says when a document was due, not when it was sent, so that a late sender hides no delay.
@@ -62,15 +55,15 @@ record Latency(Arena arena) {
                     byte[] number = ByteBuffer.allocate(Long.BYTES)
                             .putLong(sent.getAndIncrement())
                             .array();
-                    var unused = producer.send(new ProducerRecord<>(input, number, post));
+                    var unused = producer.send(new ProducerRecord<>(lane.input, number, post));
                 };
                 var unused = pace.scheduleAtFixedRate(sendOne, 0, 1, TimeUnit.MILLISECONDS);
-                for (int seen = 0; seen < SETTLING + MEASURED; worker.requireAlive()) {
+                for (int seen = 0; seen < WINDOWS * WINDOW_MS; lane.requireAlive()) {
                     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
                         long dueMs = ByteBuffer.wrap(record.key()).getLong();
-                        seen++;
-                        if (dueMs >= SETTLING) {
-                            millis.add((System.nanoTime() - start) / 1e6 - dueMs);
+                        if (dueMs < WINDOWS * WINDOW_MS) {
+                            seen++;
+                            windows.get((int) dueMs / WINDOW_MS).add((System.nanoTime() - start) / 1e6 - dueMs);
                         }
                     }
                 }
@@ -78,7 +71,6 @@ record Latency(Arena arena) {
                 pace.shutdown();
             }
         }
-        worker.stop();
-        return millis;
+        return windows;
     }
 }

@@ -67,10 +67,7 @@ final class Micro {
             return "";
         }
         Format format = Format.valueOf(params.getParam("format"));
-        double bytes = Posts.of(format, Integer.parseInt(params.getParam("comments")), 20).stream()
-                .mapToInt(post -> post.length)
-                .average()
-                .orElseThrow();
+        double bytes = Throughput.meanBytes(Posts.of(format, Integer.parseInt(params.getParam("comments")), 20));
         return format + ", " + Math.round(bytes) + " B";
     }
 }

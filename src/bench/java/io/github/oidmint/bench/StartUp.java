@@ -19,7 +19,8 @@ record StartUp(Arena arena, int rounds) {
     void measure() throws InterruptedException {
         List<byte[]> claims =
                 IntStream.range(0, CLAIMS).mapToObj(StartUp::claim).toList();
-        String claimTopic = arena.load(Format.JSON, claims, 1, CLAIMS).topic();
+        String claimTopic = arena.newTopic(1);
+        arena.preload(claimTopic, 1, claims, CLAIMS);
         Samples without = new Samples();
         Samples with = new Samples();
         for (int round = 0; round < rounds; round++) {
@@ -33,7 +34,7 @@ record StartUp(Arena arena, int rounds) {
 
     private double secondsToStart(String option) throws InterruptedException {
         List<String> command = new ArrayList<>(List.of("run", option));
-        arena.settings(arena.newTopic(1), arena.newTopic(1), Format.JSON, Map.of())
+        arena.settings(arena.newTopic(1), arena.newTopic(1), Format.JSON)
                 .forEach((key, value) -> command.add("--command-property=" + key + "=" + value));
         long start = System.nanoTime();
         try (OidmintProcess run = OidmintProcess.start(Map.of("JAVA_OPTS", "-Xmx256m"), command)) {

@@ -1,7 +1,6 @@
 package io.github.oidmint.bench;
 
 import io.github.oidmint.app.Format;
-import io.github.oidmint.bench.Arena.Input;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -13,13 +12,13 @@ import java.util.Map;
 record Throughput(Arena arena, int rounds) {
     private static final int DOCUMENTS = 1_000_000;
     private static final int DISTINCT_POSTS = 1000;
-    private static final int WARM_UP_ROUNDS = 2;
+    private static final int WARM_UP_ROUNDS = 3;
     private static final int GROWTH_ROUNDS = 3;
 
-    /** Every contender in turn, on the same topic. Ratios are taken within a round, since the machine's speed drifts. */
+    /** Every contender in turn, on the same documents. Ratios are taken within a round, since machines drift. */
     void sideBySide(Format format) throws IOException, InterruptedException {
-        Input input = usualPosts(format, Arena.PARTITIONS, DOCUMENTS);
-        List<Map<Contender, Double>> results = race(input);
+        List<byte[]> posts = Posts.of(format, Posts.USUAL_COMMENTS, DISTINCT_POSTS);
+        List<Map<Contender, Double>> results = race(format, posts);
         Table.head("Input", "Contender", "Thousand documents/s", "oidmint's rate ÷ this");
         for (Contender contender : Contender.values()) {
             Samples rate = new Samples();
@@ -29,81 +28,69 @@ record Throughput(Arena arena, int rounds) {
                 ratio.add(round.get(Contender.OIDMINT) / round.get(contender));
             }
             Table.row(
-                    format + ", " + input.bytes() / input.documents() + " B",
+                    format + ", " + Math.round(meanBytes(posts)) + " B",
                     contender.title,
                     rate.summary("%.0f"),
                     contender == Contender.OIDMINT ? "" : ratio.summary("%.2f"));
         }
     }
 
-    private List<Map<Contender, Double>> race(Input input) throws IOException, InterruptedException {
-        List<Worker> workers = new ArrayList<>();
+    private List<Map<Contender, Double>> race(Format format, List<byte[]> posts)
+            throws IOException, InterruptedException {
+        List<Lane> lanes = new ArrayList<>();
+        for (Contender contender : Contender.values()) {
+            lanes.add(new Lane(arena, contender, format, Arena.PARTITIONS, Map.of()));
+        }
         List<Map<Contender, Double>> results = new ArrayList<>();
-        try {
-            for (Contender contender : Contender.values()) {
-                workers.add(new Worker(contender));
+        while (results.size() < WARM_UP_ROUNDS + rounds) {
+            Map<Contender, Double> rates = new EnumMap<>(Contender.class);
+            for (Lane lane : lanes) {
+                rates.put(lane.contender, lane.round(posts, DOCUMENTS));
             }
-            while (results.size() < WARM_UP_ROUNDS + rounds) {
-                Map<Contender, Double> rates = new EnumMap<>(Contender.class);
-                for (Worker worker : workers) {
-                    rates.put(worker.contender, arena.round(worker, input, Map.of()));
-                }
-                results.add(rates);
-                Collections.rotate(workers, 1);
-            }
-        } finally {
-            workers.forEach(Worker::close);
+            results.add(rates);
+            Collections.rotate(lanes, 1);
+        }
+        for (Lane lane : lanes) {
+            lane.close();
         }
         return results.subList(WARM_UP_ROUNDS, results.size());
     }
 
-    /** oidmint alone, with more threads, partitions and records, and with larger documents. */
+    /** oidmint alone, with more records, more partitions and larger documents. */
     void growth() throws IOException, InterruptedException {
-        Table.head("Input", "Thousand documents/s", "ns per byte");
-        try (Worker worker = new Worker(Contender.OIDMINT)) {
-            Input usual = usualPosts(Format.AVRO, Arena.PARTITIONS, DOCUMENTS);
-            rates(worker, usual, Map.of(), WARM_UP_ROUNDS + 1);
-            row("1,000,000 Avro posts", usual, rates(worker, usual, Map.of(), GROWTH_ROUNDS));
-            row(
-                    "The same, two stream threads",
-                    usual,
-                    rates(worker, usual, Map.of("num.stream.threads", "2"), GROWTH_ROUNDS));
-            arena.delete(usual.topic());
-            grow(worker, "The same, 64 partitions", usualPosts(Format.AVRO, 64, DOCUMENTS), GROWTH_ROUNDS);
-            grow(worker, "10,000,000 Avro posts", usualPosts(Format.AVRO, Arena.PARTITIONS, 10 * DOCUMENTS), 1);
-            grow(worker, "600 MB of JSON posts of 1 KB", largePosts(1, Arena.PARTITIONS), GROWTH_ROUNDS);
-            grow(worker, "The same, of 32 KB", largePosts(32, Arena.PARTITIONS), GROWTH_ROUNDS);
-            grow(worker, "The same, of 1 MB", largePosts(1000, Arena.PARTITIONS), GROWTH_ROUNDS);
-            grow(worker, "The same, of 1 MB, 64 partitions", largePosts(1000, 64), GROWTH_ROUNDS);
+        Table.head("Input", "Partitions", "Thousand documents/s", "ns per byte");
+        for (int partitions : new int[] {Arena.PARTITIONS, 64}) {
+            boolean usual = partitions == Arena.PARTITIONS;
+            try (Lane lane = new Lane(arena, Contender.OIDMINT, Format.JSON, partitions, Map.of())) {
+                List<byte[]> posts = Posts.of(Format.JSON, Posts.USUAL_COMMENTS, DISTINCT_POSTS);
+                lane.round(posts, WARM_UP_ROUNDS * DOCUMENTS);
+                row(lane, partitions, posts, DOCUMENTS, GROWTH_ROUNDS);
+                if (usual) {
+                    row(lane, partitions, posts, 10 * DOCUMENTS, 1);
+                }
+                for (int kilobytes : usual ? List.of(1, 32, 1000) : List.of(1000)) {
+                    List<byte[]> large = Posts.of(
+                            Format.JSON, Posts.commentsFor(kilobytes * 1000), Math.max(4, DISTINCT_POSTS / kilobytes));
+                    row(lane, partitions, large, 600_000 / kilobytes, GROWTH_ROUNDS);
+                }
+            }
         }
     }
 
-    private void grow(Worker worker, String title, Input input, int times) throws IOException, InterruptedException {
-        row(title, input, rates(worker, input, Map.of(), times));
-        arena.delete(input.topic());
-    }
-
-    private Samples rates(Worker worker, Input input, Map<String, String> overrides, int times)
-            throws IOException, InterruptedException {
+    private static void row(Lane lane, int partitions, List<byte[]> posts, int documents, int times)
+            throws InterruptedException {
         Samples thousands = new Samples();
         for (int round = 0; round < times; round++) {
-            thousands.add(arena.round(worker, input, overrides) / 1000);
+            thousands.add(lane.round(posts, documents) / 1000);
         }
-        return thousands;
+        Table.row(
+                documents + " JSON posts of " + Math.round(meanBytes(posts)) + " B",
+                partitions,
+                thousands.summary(thousands.median() < 10 ? "%.2f" : "%.0f"),
+                1e6 / thousands.median() / meanBytes(posts));
     }
 
-    private static void row(String title, Input input, Samples thousands) {
-        double nanosPerByte = 1e6 / thousands.median() * input.documents() / input.bytes();
-        Table.row(title, thousands.summary(thousands.median() < 10 ? "%.2f" : "%.0f"), nanosPerByte);
-    }
-
-    private Input largePosts(int kilobytes, int partitions) {
-        List<byte[]> posts =
-                Posts.of(Format.JSON, Posts.commentsFor(kilobytes * 1000), Math.max(4, DISTINCT_POSTS / kilobytes));
-        return arena.load(Format.JSON, posts, partitions, 600_000 / kilobytes);
-    }
-
-    private Input usualPosts(Format format, int partitions, int documents) {
-        return arena.load(format, Posts.of(format, Posts.USUAL_COMMENTS, DISTINCT_POSTS), partitions, documents);
+    static double meanBytes(List<byte[]> posts) {
+        return posts.stream().mapToInt(post -> post.length).average().orElseThrow();
     }
 }

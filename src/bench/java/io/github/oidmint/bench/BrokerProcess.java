@@ -1,0 +1,28 @@
+package io.github.oidmint.bench;
+
+import io.github.oidmint.sandbox.Broker;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.kafka.common.utils.Utils;
+
+/** The sandbox's broker, set to free deleted records at once. It prints its address, and ends with its standard input. */
+final class BrokerProcess {
+    private BrokerProcess() {}
+
+    public static void main(String[] args) throws IOException {
+        Path data = Files.createTempDirectory(Path.of(args[0]), "oidmint-bench");
+        Map<String, String> settings = Map.of(
+                "log.segment.bytes", String.valueOf(32 << 20),
+                "log.segment.delete.delay.ms", "0",
+                "log.initial.task.delay.ms", "0",
+                "log.retention.check.interval.ms", "200");
+        try (Broker broker = Broker.start("127.0.0.1", "127.0.0.1", 0, data, settings)) {
+            System.out.println(broker.bootstrapServers());
+            System.in.readAllBytes();
+        } finally {
+            Utils.delete(data.toFile());
+        }
+    }
+}
