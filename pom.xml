@@ -286,8 +286,9 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <!-- Small on purpose: a walk that allocates from a declared length fails here. -->
-          <argLine>-Xmx128m -XX:TieredStopAtLevel=1</argLine>
+          <!-- Small on purpose: a walk that allocates from a declared length fails here. The serial collector
+               compacts all of it, so the tests with 16 MiB documents do not depend on what ran before. -->
+          <argLine>-Xmx128m -Xmn16m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
         </configuration>
       </plugin>
       <plugin>
