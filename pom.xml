@@ -286,9 +286,10 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <!-- Small on purpose: a walk that allocates from a declared length fails here. The serial collector
-               compacts all of it, so the tests with 16 MiB documents do not depend on what ran before. -->
+          <!-- Small on purpose: a walk that allocates from a declared length fails here. Each class gets it
+               fresh, so that the tests with 16 MiB documents do not depend on what ran before. -->
           <argLine>-Xmx128m -Xmn16m -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <reuseForks>false</reuseForks>
         </configuration>
       </plugin>
       <plugin>
