@@ -35,6 +35,8 @@ public final class OidmintProcess implements AutoCloseable {
         command.add(0, Path.of("bin", "oidmint").toAbsolutePath().toString());
         ProcessBuilder builder =
                 new ProcessBuilder(command).redirectOutput(out.toFile()).redirectError(err.toFile());
+        // Whoever runs the tests may have exported settings for a real cluster.
+        builder.environment().keySet().removeIf(name -> name.matches("(OIDMINT|KAFKA)_.*"));
         builder.environment().put("JAVA_OPTS", JAVA_OPTS);
         builder.environment().putAll(environment);
         process = builder.start();
