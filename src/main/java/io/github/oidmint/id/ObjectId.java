@@ -31,14 +31,14 @@ public final class ObjectId implements Comparable<ObjectId> {
     public static final int MAX_COUNTER = (1 << COUNTER_BITS) - 1;
 
     private static final int MACHINE_SHIFT = COUNTER_BITS + Short.SIZE;
-    private static final byte[] HEX = "0123456789abcdef".getBytes(US_ASCII);
+    private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
     private static final VarHandle INT = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.BIG_ENDIAN);
     private static final VarHandle LONG = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.BIG_ENDIAN);
 
     private final int seconds;
     private final long nodeAndCounter;
 
-    private ObjectId(int seconds, long nodeAndCounter) {
+    ObjectId(int seconds, long nodeAndCounter) {
         this.seconds = seconds;
         this.nodeAndCounter = nodeAndCounter;
     }
@@ -51,9 +51,12 @@ public final class ObjectId implements Comparable<ObjectId> {
     public static ObjectId of(long epochSeconds, Node node, int counter) {
         requireRange("seconds", epochSeconds, MAX_SECONDS);
         requireRange("counter", counter, MAX_COUNTER);
-        return new ObjectId(
-                (int) epochSeconds,
-                (long) node.machine() << MACHINE_SHIFT | (long) node.process() << COUNTER_BITS | counter);
+        return new ObjectId((int) epochSeconds, bitsOf(node) | counter);
+    }
+
+    /** The node in its place among the last eight bytes. */
+    static long bitsOf(Node node) {
+        return (long) node.machine() << MACHINE_SHIFT | (long) node.process() << COUNTER_BITS;
     }
 
     /**
@@ -127,14 +130,20 @@ public final class ObjectId implements Comparable<ObjectId> {
     /** Writes the 24 hex digits as ASCII without allocating. */
     @Internal
     public void writeHex(byte[] target, int offset) {
-        writeDigits(seconds, 8, target, offset);
-        writeDigits(nodeAndCounter, 16, target, offset + 8);
+        LONG.set(target, offset, hexDigits(seconds));
+        LONG.set(target, offset + Long.BYTES, hexDigits((int) (nodeAndCounter >>> Integer.SIZE)));
+        LONG.set(target, offset + 2 * Long.BYTES, hexDigits((int) nodeAndCounter));
     }
 
-    private static void writeDigits(long value, int digits, byte[] target, int offset) {
-        for (int i = 0; i < digits; i++) {
-            target[offset + i] = HEX[(int) (value >>> (4 * (digits - 1 - i))) & 0xf];
-        }
+    /** All eight digits at once, one in each byte of the result. */
+    private static long hexDigits(int value) {
+        long digits = Integer.toUnsignedLong(value);
+        digits = (digits | digits << 16) & 0x0000_ffff_0000_ffffL;
+        digits = (digits | digits << 8) & 0x00ff_00ff_00ff_00ffL;
+        digits = (digits | digits << 4) & 0x0f0f_0f0f_0f0f_0f0fL;
+        // Adding 6 carries out of a digit just if it is 10 or more.
+        long letters = ((digits + EACH_BYTE * 6) >>> 4) & EACH_BYTE;
+        return digits + EACH_BYTE * '0' + letters * ('a' - '0' - 10);
     }
 
     static void requireRange(String part, long value, long max) {

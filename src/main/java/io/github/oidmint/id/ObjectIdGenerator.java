@@ -17,7 +17,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class ObjectIdGenerator {
     private static final AtomicLong PROCESS_TICK = tickBefore(new SecureRandom().nextInt(MAX_COUNTER + 1));
 
-    private final Node node;
+    private final long nodeBits;
     private final InstantSource clock;
     /** The last id's second, followed by its 24 bits of counter. */
     private final AtomicLong lastTick;
@@ -32,7 +32,7 @@ public final class ObjectIdGenerator {
     }
 
     private ObjectIdGenerator(Node node, InstantSource clock, AtomicLong lastTick) {
-        this.node = node;
+        this.nodeBits = ObjectId.bitsOf(node);
         this.clock = clock;
         this.lastTick = lastTick;
     }
@@ -54,7 +54,9 @@ public final class ObjectIdGenerator {
         if (tick >>> COUNTER_BITS < now) {
             tick = catchUp(tick, now);
         }
-        return ObjectId.of(tick >>> COUNTER_BITS, node, (int) tick & MAX_COUNTER);
+        long seconds = tick >>> COUNTER_BITS;
+        ObjectId.requireRange("seconds", seconds, ObjectId.MAX_SECONDS);
+        return new ObjectId((int) seconds, nodeBits | (tick & MAX_COUNTER));
     }
 
     /** Moves the caller's tick into the second {@code now}, or a fresh one if another thread has ticked since. */
