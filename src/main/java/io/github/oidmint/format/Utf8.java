@@ -9,27 +9,43 @@ import java.nio.ByteOrder;
 @Internal
 public final class Utf8 {
     private static final VarHandle WORD = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+    private static final long EACH_BYTE = 0x0101_0101_0101_0101L;
 
     private Utf8() {}
 
     /** Whether the bytes from {@code from} up to {@code to} are whole, valid characters. */
     public static boolean isValid(byte[] bytes, int from, int to) {
-        int at = from;
+        int at = skipAscii(bytes, from, to);
         while (at < to) {
-            if (to - at >= Long.BYTES && ((long) WORD.get(bytes, at) & HIGH_BITS) == 0) {
-                at += Long.BYTES;
-            } else if (bytes[at] >= 0) {
-                at++;
-            } else {
-                int length = sequenceLength(bytes, at, to);
-                if (length == 0) {
-                    return false;
-                }
-                at += length;
+            int length = bytes[at] == 0 ? 1 : sequenceLength(bytes, at, to);
+            if (length == 0) {
+                return false;
             }
+            at = skipAscii(bytes, at + length, to);
         }
         return true;
+    }
+
+    /** The position of the first byte that is NUL or not ASCII, or {@code to} if none is before that. */
+    public static int skipAscii(byte[] bytes, int from, int to) {
+        int at = from;
+        // A word may reach past the text, which is cheaper than to finish each text byte by byte.
+        while (at <= bytes.length - Long.BYTES) {
+            long word = (long) WORD.get(bytes, at);
+            // A NUL borrows, and so gets a high bit too. False ones come only above a true one.
+            long stops = ((word - EACH_BYTE) | word) & (EACH_BYTE << 7);
+            if (stops != 0) {
+                return Math.min(to, at + (Long.numberOfTrailingZeros(stops) >>> 3));
+            }
+            at += Long.BYTES;
+            if (at >= to) {
+                return to;
+            }
+        }
+        while (at < to && bytes[at] > 0) {
+            at++;
+        }
+        return at;
     }
 
     /** The length of the non-ASCII character at {@code at}, or 0 if it is invalid or does not end by {@code to}. */

@@ -1,10 +1,15 @@
 package io.github.oidmint.format;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.Random;
+import java.util.stream.IntStream;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
 import org.junit.jupiter.api.Test;
 
 class Utf8Test {
@@ -21,6 +26,28 @@ class Utf8Test {
                         .isEqualTo(survives);
             }
         }
+    }
+
+    /** The check reads whole words, so what lies around the range must not count. */
+    @Property(seed = "1")
+    void agreesWithTheJdkOnAnyRangeOfMostlyValidText(@ForAll long seed) {
+        Random random = new Random(seed);
+        String[] pieces = {"a", "\0", "\1", "plain text", "é", "€", "😀"};
+        byte[] bytes = random.ints(8, 0, pieces.length)
+                .mapToObj(i -> pieces[i])
+                .collect(joining())
+                .getBytes(UTF_8);
+        int from = random.nextInt(bytes.length + 1);
+        int to = random.nextInt(from, bytes.length + 1);
+        byte[] range = Arrays.copyOfRange(bytes, from, to);
+
+        assertThat(Utf8.isValid(bytes, from, to))
+                .isEqualTo(Arrays.equals(new String(range, UTF_8).getBytes(UTF_8), range));
+        assertThat(Utf8.skipAscii(bytes, from, to))
+                .isEqualTo(IntStream.range(from, to)
+                        .filter(at -> bytes[at] <= 0)
+                        .findFirst()
+                        .orElse(to));
     }
 
     @Test

@@ -41,7 +41,7 @@ final class AvroReader {
             case FIXED -> take(shape.size);
             case INT -> readVarint(INT_BYTES);
             case LONG -> readVarint(LONG_BYTES);
-            case BYTES -> take(readLength());
+            case BYTES -> skipBytes();
             case ENUM -> readIndex(shape.size);
             case UNION -> skip(shape.parts[readIndex(shape.parts.length)], level);
             case ARRAY -> skipItems(shape.parts[0], false, enter(level));
@@ -110,9 +110,24 @@ final class AvroReader {
         return position - length;
     }
 
+    private void skipBytes() {
+        // A length below 64 takes one byte, which holds it doubled.
+        int doubled = position < bytes.length ? bytes[position] : -1;
+        if ((doubled & 0x81) == 0 && doubled >> 1 < bytes.length - position) {
+            position += 1 + (doubled >> 1);
+        } else {
+            take(readLength());
+        }
+    }
+
     private void skipFields(Shape[] fields, int level) {
         for (Shape field : fields) {
-            skip(field, level);
+            // Spares the commonest kind the recursion, which the compiler cannot inline.
+            if (field.kind == Shape.Kind.BYTES) {
+                skipBytes();
+            } else {
+                skip(field, level);
+            }
         }
     }
 
@@ -127,7 +142,7 @@ final class AvroReader {
             }
             for (int left = (int) count; left > 0; left--) {
                 if (keyed) {
-                    take(readLength());
+                    skipBytes();
                 }
                 skip(item, level);
             }

@@ -124,15 +124,16 @@ public final class BsonScanner {
 
     /** Text up to a NUL. */
     private int name(int start, int limit) {
-        int highBits = 0;
+        int end = Utf8.skipAscii(bson, start, limit);
+        return end < limit && bson[end] == 0 ? end + 1 : anyName(start, limit);
+    }
+
+    private int anyName(int start, int limit) {
         for (int at = start; at < limit; at++) {
             if (bson[at] == 0) {
-                if (highBits < 0) {
-                    requireUtf8(start, at);
-                }
+                requireUtf8(start, at);
                 return at + 1;
             }
-            highBits |= bson[at];
         }
         throw malformed(start, "a name or pattern does not end within its document");
     }

@@ -42,6 +42,10 @@ final class JsonScanner {
     }
 
     int skipSpace(int from) {
+        // Most JSON has no spaces between its tokens, and entering the loop costs more than this test.
+        if (peek(from) > ' ') {
+            return from;
+        }
         int at = from;
         while (at < json.length && isSpace(json[at])) {
             at++;
@@ -145,6 +149,6 @@ final class JsonScanner {
     }
 
     private static boolean isSpace(byte next) {
-        return next <= ' ' && (next == ' ' || next == '\n' || next == '\r' || next == '\t');
+        return next == ' ' || next == '\n' || next == '\r' || next == '\t';
     }
 }
