@@ -11,10 +11,12 @@ import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
+import org.apache.avro.io.DecoderFactory;
 import org.apache.kafka.common.config.ConfigException;
 import org.jspecify.annotations.Nullable;
 
@@ -31,7 +33,7 @@ public final class DocumentFile implements Closeable {
     private final InputStream in;
     private final Documents documents;
     private final @Nullable Schema schema;
-    private @Nullable Integer schemaId;
+    private final Map<String, Integer> schemaIds = new HashMap<>();
 
     /**
      * What to read.
@@ -39,7 +41,7 @@ public final class DocumentFile implements Closeable {
      * @param path a file, or {@code -} for standard input
      * @param schema an Avro schema by which to encode JSON
      * @param format what the user says that the records will be
-     * @param registry asked once, for the first value, and only if that is Avro
+     * @param registry asked only for Avro, when a record type first occurs
      */
     public record Request(
             String path,
@@ -154,12 +156,17 @@ public final class DocumentFile implements Closeable {
         return request.name() + ", " + documents.place();
     }
 
-    private byte[] framed(byte[] datum, Schema schema) {
-        if (schemaId == null) {
+    private byte[] framed(byte[] datum, Schema schema) throws IOException {
+        // A subject may be named after the record, which in a union is the datum's own branch.
+        Schema record = schema.isUnion()
+                ? schema.getTypes()
+                        .get(DecoderFactory.get().binaryDecoder(datum, null).readIndex())
+                : schema;
+        int schemaId = schemaIds.computeIfAbsent(record.getFullName(), name -> {
             HttpSchemaRegistry registry = request.registry().get();
-            String subject = registry.subjectFor(request.topic(), schema.getFullName());
-            schemaId = registry.registerInput(subject, RegistrySchema.avro(schema.toString()));
-        }
+            return registry.registerInput(
+                    registry.subjectFor(request.topic(), name), RegistrySchema.avro(schema.toString()));
+        });
         return Framing.frame(schemaId, datum);
     }
 

@@ -5,12 +5,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.github.oidmint.app.Format;
+import io.github.oidmint.registry.HttpSchemaRegistry;
+import io.github.oidmint.sandbox.RegistryServer;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HexFormat;
+import java.util.Map;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileWriter;
 import org.apache.avro.generic.GenericDatumWriter;
@@ -90,6 +93,27 @@ class DocumentFileTest {
 
         try (DocumentFile file = open(part.toString(), null, null, new byte[0])) {
             assertThat(file.format()).isEqualTo(Format.AVRO);
+        }
+    }
+
+    @Test
+    void namesASubjectAfterTheRecordAndNotAfterItsUnion(@TempDir Path folder) throws IOException {
+        Path schema = Files.writeString(folder.resolve("events.avsc"), """
+                [{"type": "record", "name": "Opened", "fields": [{"name": "by", "type": "string"}]},
+                 {"type": "record", "name": "Closed", "fields": [{"name": "at", "type": "long"}]}]""");
+        try (RegistryServer server = RegistryServer.start("127.0.0.1", 0)) {
+            HttpSchemaRegistry registry = HttpSchemaRegistry.of(Map.of(
+                    "schema.registry.url", server.url(), "value.subject.name.strategy", "TopicRecordNameStrategy"));
+            var request = new DocumentFile.Request("-", schema, null, () -> registry, "events");
+
+            try (DocumentFile file =
+                    DocumentFile.open(request, new ByteArrayInputStream("{\"at\":1} {\"by\":\"a\"}".getBytes(UTF_8)))) {
+                assertThat(file.next()).isNotNull();
+                assertThat(file.next()).isNotNull();
+            }
+
+            assertThat(registry.findByVersion("events-Closed", 1)).isPresent();
+            assertThat(registry.findByVersion("events-Opened", 1)).isPresent();
         }
     }
 
