@@ -1,44 +1,32 @@
 package io.github.oidmint.cli.read;
 
+import static io.github.oidmint.cli.read.UnreadableException.damaged;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.Splicer;
 import io.github.oidmint.format.avro.DatumWalk;
-import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.zip.CRC32;
-import java.util.zip.Inflater;
-import java.util.zip.InflaterInputStream;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.InvalidNumberEncodingException;
 import org.apache.avro.Schema;
 import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
-import org.apache.commons.compress.compressors.bzip2.BZip2CompressorInputStream;
-import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
-import org.apache.commons.compress.compressors.zstandard.ZstdCompressorInputStream;
 import org.jspecify.annotations.Nullable;
-import org.tukaani.xz.XZInputStream;
 
 /**
  * The records of an Avro container file, each with the bytes that it has there. Avro's own reader takes some cut files
  * for whole ones, and allocates what a damaged length declares.
  */
 final class AvroContainer implements Documents {
-    private static final int MAX_BLOCK_BYTES = 2 * MAX_BYTES;
-    private static final int MAX_XZ_MEMORY_KIB = 128 << 10;
-    private static final int SNAPPY_WINDOW = 1 << 16;
-
     private final PushbackInputStream in;
     private final BinaryDecoder numbers;
     private final Schema schema;
@@ -152,59 +140,7 @@ final class AvroContainer implements Documents {
             throw damaged("a block does not end where it says");
         }
         at = 0;
-        try {
-            block = unpack(stored);
-        } catch (UnreadableException e) {
-            throw e;
-        } catch (IOException | RuntimeException e) {
-            throw damaged("a block cannot be unpacked");
-        }
-    }
-
-    private byte[] unpack(byte[] stored) throws IOException {
-        var packed = new ByteArrayInputStream(stored);
-        return switch (codec) {
-            case DataFileConstants.NULL_CODEC -> stored;
-            case DataFileConstants.DEFLATE_CODEC -> inflate(packed);
-            case DataFileConstants.SNAPPY_CODEC -> unsnap(stored);
-            case DataFileConstants.BZIP2_CODEC -> drain(new BZip2CompressorInputStream(packed));
-            case DataFileConstants.XZ_CODEC -> drain(new XZInputStream(packed, MAX_XZ_MEMORY_KIB));
-            case DataFileConstants.ZSTANDARD_CODEC -> drain(new ZstdCompressorInputStream(packed));
-            default ->
-                throw new UnreadableException(
-                        "the file's codec is unknown. Write it with null, deflate, snappy, bzip2, xz or zstandard.");
-        };
-    }
-
-    private static byte[] inflate(InputStream packed) throws IOException {
-        Inflater inflater = new Inflater(true);
-        try {
-            return drain(new InflaterInputStream(packed, inflater));
-        } finally {
-            inflater.end();
-        }
-    }
-
-    private static byte[] unsnap(byte[] stored) throws IOException {
-        int checksum = stored.length - Integer.BYTES;
-        byte[] data =
-                drain(new SnappyCompressorInputStream(new ByteArrayInputStream(stored, 0, checksum), SNAPPY_WINDOW));
-        CRC32 crc = new CRC32();
-        crc.update(data);
-        if ((int) crc.getValue() != ByteBuffer.wrap(stored).getInt(checksum)) {
-            throw damaged("a block fails its checksum");
-        }
-        return data;
-    }
-
-    private static byte[] drain(InputStream unpacked) throws IOException {
-        try (unpacked) {
-            byte[] data = unpacked.readNBytes(MAX_BLOCK_BYTES);
-            if (unpacked.read() >= 0) {
-                throw blockTooLarge();
-            }
-            return data;
-        }
+        block = AvroCodecs.unpack(codec, stored);
     }
 
     private long number() throws IOException {
@@ -221,8 +157,8 @@ final class AvroContainer implements Documents {
         if (length < 0) {
             throw damaged("a length is negative");
         }
-        if (length > MAX_BLOCK_BYTES) {
-            throw blockTooLarge();
+        if (length > AvroCodecs.MAX_BLOCK_BYTES) {
+            throw AvroCodecs.blockTooLarge();
         }
         byte[] bytes = in.readNBytes((int) length);
         if (bytes.length < length) {
@@ -233,16 +169,6 @@ final class AvroContainer implements Documents {
 
     private static UnreadableException cutShort() {
         return new UnreadableException("the file ends inside an Avro block. Check that it is complete.");
-    }
-
-    private static UnreadableException blockTooLarge() {
-        return new UnreadableException(
-                "a block is damaged, or over the limit of %s MiB. Write the file with smaller blocks."
-                        .formatted(MAX_BLOCK_BYTES >> 20));
-    }
-
-    private static UnreadableException damaged(String sign) {
-        return new UnreadableException("the file is damaged: " + sign + ". Copy or write it again.");
     }
 
     @Override

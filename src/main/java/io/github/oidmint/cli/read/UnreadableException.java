@@ -6,6 +6,10 @@ final class UnreadableException extends RuntimeException {
         super(message, null, false, false);
     }
 
+    static UnreadableException damaged(String sign) {
+        return new UnreadableException("the file is damaged: " + sign + ". Copy or write it again.");
+    }
+
     static UnreadableException tooLarge() {
         return new UnreadableException(
                 "the document is over the limit of %s MiB. Split it.".formatted(Documents.MAX_BYTES >> 20));
