@@ -25,6 +25,7 @@ import io.github.oidmint.format.bson.BsonFormat;
 import io.github.oidmint.format.json.JsonFormat;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.SchemaRegistry;
+import io.github.oidmint.streams.Destination;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -101,7 +102,7 @@ public final class Job {
     }
 
     public String deadLetters() {
-        return settings.find(DEAD_LETTER_TOPIC).orElse(input() + "-dlq");
+        return settings.find(DEAD_LETTER_TOPIC).orElse(Destination.defaultDeadLetterTopic(input()));
     }
 
     String applicationId() {

@@ -5,6 +5,7 @@ import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Splicer;
 import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.Cluster;
+import io.github.oidmint.kafka.TopicReader;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.registry.SchemaRegistry;
 import io.github.oidmint.streams.Destination;
@@ -12,12 +13,9 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Tries the first records of the input in the chosen format, and writes nothing anywhere. */
@@ -42,24 +40,17 @@ final class Sample {
 
     static Finding check(Job job, Cluster cluster) {
         Sample sample = new Sample(job, cluster);
-        try (Consumer<byte[], byte[]> consumer = cluster.consumer(Map.of("max.poll.records", RECORDS))) {
-            List<TopicPartition> partitions = consumer.partitionsFor(job.input()).stream()
-                    .map(info -> new TopicPartition(info.topic(), info.partition()))
-                    .toList();
-            consumer.assign(partitions);
-            Map<TopicPartition, Long> ends = consumer.endOffsets(partitions);
+        try (TopicReader reader = new TopicReader(cluster, job.input(), true)) {
             Instant deadline = Instant.now().plus(PATIENCE);
-            while (sample.documents < RECORDS
-                    && Instant.now().isBefore(deadline)
-                    && ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
-                consumer.poll(Duration.ofMillis(100)).forEach(sample::tryRecord);
+            while (sample.documents < RECORDS && Instant.now().isBefore(deadline) && !reader.isAtEnd()) {
+                reader.poll().forEach(sample::tryRecord);
             }
         }
         return sample.finding(job.format());
     }
 
     private void tryRecord(ConsumerRecord<byte[], byte[]> record) {
-        if (record.value() == null) {
+        if (record.value() == null || documents == RECORDS) {
             return;
         }
         documents++;

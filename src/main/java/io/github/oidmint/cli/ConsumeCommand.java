@@ -8,6 +8,7 @@ import io.github.oidmint.app.Options;
 import io.github.oidmint.app.Settings;
 import io.github.oidmint.cli.print.RecordPrinter;
 import io.github.oidmint.kafka.Cluster;
+import io.github.oidmint.kafka.TopicReader;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerRecord;

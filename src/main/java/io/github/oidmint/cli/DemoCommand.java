@@ -10,6 +10,7 @@ import io.github.oidmint.app.Settings;
 import io.github.oidmint.cli.print.RecordPrinter;
 import io.github.oidmint.cli.read.DocumentFile;
 import io.github.oidmint.kafka.Cluster;
+import io.github.oidmint.kafka.TopicReader;
 import io.github.oidmint.sandbox.Sandbox;
 import java.io.IOException;
 import java.io.InputStream;

@@ -46,6 +46,10 @@ public record Destination(int maxBytes, boolean needsKey, long maxAheadMs, long 
                 Math.min(either, topic.number(MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG, either)));
     }
 
+    public static String defaultDeadLetterTopic(String inputTopic) {
+        return inputTopic + "-dlq";
+    }
+
     /**
      * Describes a topic for dead letters.
      *

@@ -192,7 +192,9 @@ public final class Oidmint {
     }
 
     private String deadLetterTopic() {
-        return deadLetterTopic != null ? deadLetterTopic : required(inputTopic, "deadLetterTopic") + "-dlq";
+        return deadLetterTopic != null
+                ? deadLetterTopic
+                : Destination.defaultDeadLetterTopic(required(inputTopic, "deadLetterTopic"));
     }
 
     private static String required(@Nullable String topic, String method) {

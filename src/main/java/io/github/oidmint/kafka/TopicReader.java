@@ -1,7 +1,7 @@
-package io.github.oidmint.cli;
+package io.github.oidmint.kafka;
 
+import io.github.oidmint.Internal;
 import io.github.oidmint.SetupException;
-import io.github.oidmint.kafka.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,7 +13,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** Reads the committed records of all partitions of a topic from their start, in no consumer group. */
-final class TopicReader implements AutoCloseable {
+@Internal
+public final class TopicReader implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(100);
     private static final Duration CHECK_INTERVAL = Duration.ofSeconds(3);
 
@@ -26,8 +27,12 @@ final class TopicReader implements AutoCloseable {
 
     private long checkedAtNanos = System.nanoTime();
 
-    /** @param untilEnd whether to stop at the present end, which is before the first transaction that is still open */
-    TopicReader(Cluster cluster, String topic, boolean untilEnd) {
+    /**
+     * Starts at the first record.
+     *
+     * @param untilEnd whether to stop at the present end, which is before the first transaction that is still open
+     */
+    public TopicReader(Cluster cluster, String topic, boolean untilEnd) {
         this.cluster = cluster;
         this.topic = describe(cluster, topic);
         this.untilEnd = untilEnd;
@@ -53,7 +58,7 @@ final class TopicReader implements AutoCloseable {
                 .toList());
     }
 
-    boolean isAtEnd() {
+    public boolean isAtEnd() {
         // The position counts, not the last record: markers and aborted records have offsets but are never returned.
         List<TopicPartition> finished = ends.entrySet().stream()
                 .filter(end -> consumer.position(end.getKey()) >= end.getValue())
@@ -65,7 +70,7 @@ final class TopicReader implements AutoCloseable {
     }
 
     /** The next records; none if a moment passes without any. */
-    List<ConsumerRecord<byte[], byte[]>> poll() {
+    public List<ConsumerRecord<byte[], byte[]>> poll() {
         if (System.nanoTime() - checkedAtNanos > CHECK_INTERVAL.toNanos()) {
             check();
             checkedAtNanos = System.nanoTime();
