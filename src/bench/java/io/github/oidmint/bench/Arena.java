@@ -13,8 +13,6 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.producer.Producer;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 
 /** A real broker in a process of its own, and a registry. */
@@ -29,7 +27,7 @@ final class Arena implements AutoCloseable {
 
     Arena() throws IOException {
         broker = Jvm.start(BrokerProcess.class, "512m", List.of(dataFolder()));
-        String address = broker.readLine();
+        String address = broker.readAfter(BrokerProcess.READY);
         connection = Map.of("bootstrap.servers", address, "schema.registry.url", registry.url());
         cluster = Cluster.connect(Map.of("bootstrap.servers", address));
         HttpSchemaRegistry.of(connection).register("posts-value", RegistrySchema.avro(Posts.SCHEMA.toString()));
@@ -51,33 +49,10 @@ final class Arena implements AutoCloseable {
                 .name();
     }
 
-    /**
-     * Sends these values over and over, and returns their bytes. They go in one transaction, so a running application
-     * sees none of them until all are there.
-     */
-    long preload(String topic, int partitions, List<byte[]> values, int documents) {
-        long bytes = 0;
-        try (Producer<byte[], byte[]> producer = cluster.producer(Map.of(
-                "transactional.id",
-                "preload",
-                "transaction.timeout.ms",
-                600_000,
-                "batch.size",
-                1 << 16,
-                "linger.ms",
-                50,
-                "max.request.size",
-                2 << 20))) {
-            producer.initTransactions();
-            producer.beginTransaction();
-            for (int i = 0; i < documents; i++) {
-                byte[] value = values.get(i % values.size());
-                bytes += value.length;
-                var unused = producer.send(new ProducerRecord<>(topic, i % partitions, null, value));
-            }
-            producer.commitTransaction();
+    Map<TopicPartition, Long> ends(String topic, int partitions) {
+        try (Consumer<byte[], byte[]> consumer = reader(topic, partitions)) {
+            return consumer.endOffsets(consumer.assignment());
         }
-        return bytes;
     }
 
     /** The settings of one application. The output's name is also its id. */

@@ -3,11 +3,11 @@ package io.github.oidmint.bench;
 import io.github.oidmint.app.Format;
 import java.util.List;
 import java.util.Locale;
+import org.slf4j.LoggerFactory;
 
 /** The entry point of {@code bin/bench}. */
 public final class Bench {
     private static final List<String> PARTS = List.of("avro", "json", "bson", "growth", "latency", "claim", "micro");
-    private static final int ROUNDS = 5;
 
     private Bench() {}
 
@@ -18,6 +18,11 @@ public final class Bench {
             System.exit(2);
         }
 
+        // The threads of a registry or a client that was left open would keep a failed run alive.
+        Thread.currentThread().setUncaughtExceptionHandler((thread, failure) -> {
+            LoggerFactory.getLogger(Bench.class).error("The benchmark has failed", failure);
+            System.exit(1);
+        });
         System.out.printf(
                 "%s cores, Java %s, Kafka's data in %s. Figures are medians, with the lowest and highest in brackets.%n",
                 Runtime.getRuntime().availableProcessors(), Runtime.version(), Arena.dataFolder());
@@ -28,10 +33,10 @@ public final class Bench {
             }
             try (Arena arena = new Arena()) {
                 switch (part) {
-                    case "growth" -> new Throughput(arena, ROUNDS).growth();
+                    case "growth" -> new Growth(arena).measure();
                     case "latency" -> new Latency(arena).measure();
-                    case "claim" -> new StartUp(arena, ROUNDS).measure();
-                    default -> new Throughput(arena, ROUNDS).sideBySide(Format.valueOf(part.toUpperCase(Locale.ROOT)));
+                    case "claim" -> new StartUp(arena).measure();
+                    default -> new SideBySide(arena, Format.valueOf(part.toUpperCase(Locale.ROOT))).measure();
                 }
             }
         }

@@ -9,6 +9,8 @@ import org.apache.kafka.common.utils.Utils;
 
 /** The sandbox's broker, set to free deleted records at once. It prints its address, and ends with its standard input. */
 final class BrokerProcess {
+    static final String READY = "Broker at ";
+
     private BrokerProcess() {}
 
     public static void main(String[] args) throws IOException {
@@ -19,7 +21,7 @@ final class BrokerProcess {
                 "log.initial.task.delay.ms", "0",
                 "log.retention.check.interval.ms", "200");
         try (Broker broker = Broker.start("127.0.0.1", "127.0.0.1", 0, data, settings)) {
-            System.out.println(broker.bootstrapServers());
+            System.out.println(READY + broker.bootstrapServers());
             System.in.readAllBytes();
         } finally {
             Utils.delete(data.toFile());

@@ -25,13 +25,23 @@ record Jvm(Process process) implements AutoCloseable {
                 .start());
     }
 
-    String readLine() throws IOException {
-        return process.inputReader(UTF_8).readLine();
+    /** The rest of the first line that starts so. A profiler may print others before it. */
+    String readAfter(String prefix) {
+        return process.inputReader(UTF_8)
+                .lines()
+                .filter(line -> line.startsWith(prefix))
+                .findFirst()
+                .orElseThrow(Jvm::died)
+                .substring(prefix.length());
+    }
+
+    private static IllegalStateException died() {
+        return new IllegalStateException("A process of the benchmark has died; its log is above.");
     }
 
     void requireAlive() {
         if (!process.isAlive()) {
-            throw new IllegalStateException("A process of the benchmark has died; its log is above.");
+            throw died();
         }
     }
 

@@ -1,7 +1,10 @@
 package io.github.oidmint.bench;
 
 import io.github.oidmint.app.Format;
-import java.util.Locale;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.openjdk.jmh.annotations.Mode;
 import org.openjdk.jmh.infra.BenchmarkParams;
@@ -13,10 +16,11 @@ import org.openjdk.jmh.runner.options.ChainedOptionsBuilder;
 import org.openjdk.jmh.runner.options.OptionsBuilder;
 import org.openjdk.jmh.runner.options.TimeValue;
 import org.openjdk.jmh.runner.options.VerboseMode;
-import org.openjdk.jmh.util.Statistics;
 
-/** Runs the JMH benchmarks. */
+/** Runs the JMH benchmarks. Those that are compared take turns, a fork each time, as machines drift. */
 final class Micro {
+    private static final int ROUNDS = 5;
+
     private Micro() {}
 
     static void measure() throws RunnerException {
@@ -40,26 +44,31 @@ final class Micro {
                 .forks(1)
                 .jvmArgs("-Xmx256m")
                 .warmupIterations(4)
-                .warmupTime(TimeValue.milliseconds(500))
-                .measurementIterations(5)
-                .measurementTime(TimeValue.milliseconds(500))
+                .warmupTime(TimeValue.milliseconds(300))
+                .measurementIterations(2)
+                .measurementTime(TimeValue.milliseconds(300))
                 .addProfiler(GCProfiler.class)
                 .shouldFailOnError(true)
                 .verbosity(VerboseMode.SILENT);
     }
 
     private static void run(ChainedOptionsBuilder options) throws RunnerException {
-        for (RunResult result : new Runner(options.build()).run()) {
-            Statistics time = result.getPrimaryResult().getStatistics();
-            Table.row(
-                    result.getPrimaryResult().getLabel(),
-                    document(result.getParams()),
-                    String.format(
-                            Locale.ROOT, "%.0f (%.0f to %.0f)", time.getPercentile(50), time.getMin(), time.getMax()),
-                    Math.round(result.getSecondaryResults()
-                            .get("gc.alloc.rate.norm")
-                            .getScore()));
+        Map<List<String>, List<RunResult>> forks = new LinkedHashMap<>();
+        for (int round = 0; round < ROUNDS; round++) {
+            for (RunResult fork : new Runner(options.build()).run()) {
+                List<String> name = List.of(fork.getPrimaryResult().getLabel(), document(fork.getParams()));
+                forks.computeIfAbsent(name, unused -> new ArrayList<>()).add(fork);
+            }
         }
+        forks.forEach((name, results) -> Table.row(
+                name.get(0),
+                name.get(1),
+                Samples.of(results, fork -> fork.getPrimaryResult().getScore()).summary("%.1f"),
+                Math.round(Samples.of(results, Micro::bytesAllocated).median())));
+    }
+
+    private static double bytesAllocated(RunResult fork) {
+        return fork.getSecondaryResults().get("gc.alloc.rate.norm").getScore();
     }
 
     private static String document(BenchmarkParams params) {
@@ -67,7 +76,7 @@ final class Micro {
             return "";
         }
         Format format = Format.valueOf(params.getParam("format"));
-        double bytes = Throughput.meanBytes(Posts.of(format, Integer.parseInt(params.getParam("comments")), 20));
+        double bytes = Posts.meanBytes(Posts.of(format, Integer.parseInt(params.getParam("comments")), 20));
         return format + ", " + Math.round(bytes) + " B";
     }
 }

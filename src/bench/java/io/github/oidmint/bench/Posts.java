@@ -44,6 +44,10 @@ final class Posts {
                 .toList();
     }
 
+    static double meanBytes(List<byte[]> posts) {
+        return posts.stream().mapToInt(post -> post.length).average().orElseThrow();
+    }
+
     /** The number of comments that makes a JSON post about this long. */
     static int commentsFor(int bytes) {
         return (bytes - 230) / 62;

@@ -4,10 +4,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.ToDoubleFunction;
 
 /** Repeated measurements of one thing. */
 final class Samples {
     private final List<Double> sorted = new ArrayList<>();
+
+    static <T> Samples of(List<T> rounds, ToDoubleFunction<T> measure) {
+        Samples samples = new Samples();
+        rounds.stream().mapToDouble(measure).forEach(samples::add);
+        return samples;
+    }
 
     void add(double value) {
         int found = Collections.binarySearch(sorted, value);

@@ -13,17 +13,18 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 
 /** What the claim adds to a cold start of {@code bin/oidmint run}, after 100,000 earlier starts. */
-record StartUp(Arena arena, int rounds) {
+record StartUp(Arena arena) {
+    private static final int ROUNDS = 5;
     private static final int CLAIMS = 100_000;
 
     void measure() throws InterruptedException {
         List<byte[]> claims =
                 IntStream.range(0, CLAIMS).mapToObj(StartUp::claim).toList();
         String claimTopic = arena.newTopic(1);
-        arena.preload(claimTopic, 1, claims, CLAIMS);
+        new Preload(arena.cluster(), claimTopic, 1, new Workload(claims, CLAIMS)).release();
         Samples without = new Samples();
         Samples with = new Samples();
-        for (int round = 0; round < rounds; round++) {
+        for (int round = 0; round < ROUNDS; round++) {
             without.add(secondsToStart("--no-claim"));
             with.add(secondsToStart("--claim-topic=" + claimTopic));
         }

@@ -1,0 +1,66 @@
+package io.github.oidmint.bench;
+
+import io.github.oidmint.app.Format;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+
+/** oidmint alone, with more records, larger documents and more partitions. The cases take turns, as machines drift. */
+record Growth(Arena arena) {
+    private static final int ROUNDS = 5;
+    private static final int MANY_PARTITIONS = 64;
+
+    private record Case(Lane lane, Workload workload, Samples thousandsASecond) {
+        Case(Lane lane, Workload workload) {
+            this(lane, workload, new Samples());
+        }
+    }
+
+    void measure() throws IOException, InterruptedException {
+        Workload usual = Workload.usualPosts(Format.JSON, SideBySide.DOCUMENTS);
+        Workload tenfold = Workload.usualPosts(Format.JSON, 10 * SideBySide.DOCUMENTS);
+        Workload largest = Workload.largePosts(1000);
+        try (Lane few = lane(Arena.PARTITIONS);
+                Lane many = lane(MANY_PARTITIONS)) {
+            rate(few, tenfold);
+            rate(many, tenfold);
+            compare(List.of(
+                    new Case(few, usual),
+                    new Case(few, tenfold),
+                    new Case(few, Workload.largePosts(1)),
+                    new Case(few, Workload.largePosts(32)),
+                    new Case(few, largest),
+                    new Case(many, usual),
+                    new Case(many, largest)));
+        }
+    }
+
+    private Lane lane(int partitions) throws IOException {
+        return new Lane(arena, Contender.OIDMINT, Format.JSON, partitions, Map.of());
+    }
+
+    private void compare(List<Case> cases) throws InterruptedException {
+        for (int round = 0; round < ROUNDS; round++) {
+            for (Case each : cases) {
+                each.thousandsASecond.add(rate(each.lane, each.workload) / 1000);
+            }
+        }
+        Table.head("JSON posts", "Bytes each", "Partitions", "Thousand documents/s", "ns per byte");
+        for (Case each : cases) {
+            double median = each.thousandsASecond.median();
+            Table.row(
+                    each.workload.documents(),
+                    Math.round(each.workload.meanBytes()),
+                    each.lane.partitions,
+                    each.thousandsASecond.summary(median < 20 ? "%.2f" : "%.0f"),
+                    1e6 / median / each.workload.meanBytes());
+        }
+    }
+
+    private double rate(Lane lane, Workload workload) throws InterruptedException {
+        Turn turn = new Turn(arena, lane, workload);
+        double rate = turn.run();
+        turn.verifyAndClear();
+        return rate;
+    }
+}
