@@ -1,7 +1,9 @@
 package io.github.oidmint.bench;
 
 import io.github.oidmint.sandbox.Broker;
+import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -20,11 +22,19 @@ final class BrokerProcess {
                 "log.segment.delete.delay.ms", "0",
                 "log.initial.task.delay.ms", "0",
                 "log.retention.check.interval.ms", "200");
-        try (Broker broker = Broker.start("127.0.0.1", "127.0.0.1", 0, data, settings)) {
-            System.out.println(READY + broker.bootstrapServers());
-            System.in.readAllBytes();
-        } finally {
-            Utils.delete(data.toFile());
+        Broker broker = Broker.start("127.0.0.1", "127.0.0.1", 0, data, settings);
+        // Also after Ctrl-C, since the folder may hold gigabytes of memory.
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(broker, data)));
+        System.out.println(READY + broker.bootstrapServers());
+        System.in.readAllBytes();
+        System.exit(0);
+    }
+
+    private static void stop(Broker broker, Path data) {
+        try (Closeable folder = () -> Utils.delete(data.toFile())) {
+            broker.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
         }
     }
 }

@@ -5,13 +5,9 @@ import io.github.oidmint.app.Options;
 import io.github.oidmint.app.Service;
 import io.github.oidmint.app.Settings;
 import io.github.oidmint.app.StreamsSettings;
-import io.github.oidmint.format.Splicer;
-import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.Topic;
-import io.github.oidmint.streams.Oidmint;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
@@ -20,7 +16,6 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
@@ -30,8 +25,6 @@ import org.slf4j.LoggerFactory;
 /** The applications that are compared. All run exactly once, on one stream thread. */
 enum Contender {
     COPY("Copy, oidmint's settings"),
-    /** oidmint's topology, but it checks no document and makes no id. No splice, however quick, can beat this. */
-    NO_SPLICE("oidmint without the splice"),
     OIDMINT("oidmint"),
     HAND_WRITTEN_TUNED("Hand-written, oidmint's settings"),
     HAND_WRITTEN("Hand-written, Kafka's defaults");
@@ -67,8 +60,15 @@ enum Contender {
             return;
         }
         BlockingQueue<Throwable> failures = new LinkedBlockingQueue<>();
-        try (KafkaStreams streams =
-                new KafkaStreams(topology(settings), new StreamsConfig(streamsSettings(settings)))) {
+        StreamsBuilder builder = new StreamsBuilder();
+        KStream<byte[], byte[]> documents = builder.stream(
+                settings.get(Options.INPUT_TOPIC), Consumed.with(Serdes.ByteArray(), Serdes.ByteArray()));
+        if (this != COPY) {
+            HandWritten enrich = HandWritten.of(settings.get(Options.FORMAT));
+            documents = documents.mapValues(enrich::apply);
+        }
+        documents.to(settings.get(Options.OUTPUT_TOPIC), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()));
+        try (KafkaStreams streams = new KafkaStreams(builder.build(), new StreamsConfig(streamsSettings(settings)))) {
             streams.setUncaughtExceptionHandler(failure -> {
                 failures.add(failure);
                 return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
@@ -76,27 +76,6 @@ enum Contender {
             streams.start();
             throw new IllegalStateException(failures.take());
         }
-    }
-
-    private Topology topology(Settings settings) {
-        String input = settings.get(Options.INPUT_TOPIC);
-        String output = settings.get(Options.OUTPUT_TOPIC);
-        if (this == NO_SPLICE) {
-            Splicer padding = (value, headers, ids) -> Arrays.copyOf(value, value.length + ObjectId.BYTES);
-            return Oidmint.of(target -> padding)
-                    .inputTopic(input)
-                    .outputTopic(output)
-                    .topology();
-        }
-        StreamsBuilder builder = new StreamsBuilder();
-        KStream<byte[], byte[]> documents =
-                builder.stream(input, Consumed.with(Serdes.ByteArray(), Serdes.ByteArray()));
-        if (this != COPY) {
-            HandWritten enrich = HandWritten.of(settings.get(Options.FORMAT));
-            documents = documents.mapValues(enrich::apply);
-        }
-        documents.to(output, Produced.with(Serdes.ByteArray(), Serdes.ByteArray()));
-        return builder.build();
     }
 
     private Map<String, Object> streamsSettings(Settings settings) {

@@ -59,6 +59,9 @@ record Latency(Arena arena) {
                 };
                 var unused = pace.scheduleAtFixedRate(sendOne, 0, 1, TimeUnit.MILLISECONDS);
                 for (int seen = 0; seen < WINDOWS * WINDOW_MS; lane.requireAlive()) {
+                    if (System.nanoTime() - start > TimeUnit.MILLISECONDS.toNanos(2 * WINDOWS * WINDOW_MS)) {
+                        throw new IllegalStateException("Only %s documents came out.".formatted(seen));
+                    }
                     for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(100))) {
                         long dueMs = ByteBuffer.wrap(record.key()).getLong();
                         if (dueMs < WINDOWS * WINDOW_MS) {

@@ -44,7 +44,7 @@ final class Micro {
                 .forks(1)
                 .jvmArgs("-Xmx256m")
                 .warmupIterations(4)
-                .warmupTime(TimeValue.milliseconds(300))
+                .warmupTime(TimeValue.milliseconds(500))
                 .measurementIterations(2)
                 .measurementTime(TimeValue.milliseconds(300))
                 .addProfiler(GCProfiler.class)

@@ -35,18 +35,21 @@ final class Turn {
     }
 
     /**
-     * Documents a second, timed from outside. The time runs from the first commit to the last but one, since the very
-     * last comes only after the contender has idled for the rest of its commit interval.
+     * Documents a second, timed from outside. The time runs from the first commit to the last but one, if there are
+     * three: the very last comes only after the contender has idled for the rest of its commit interval.
      */
     double run() throws InterruptedException {
         preload.release();
         Commit first = commitBeyond(0);
         Commit last = first;
-        for (Commit next = first; next.documents < documents; next = commitBeyond(next.documents)) {
-            last = next;
+        for (Commit next = first; next.documents < documents; ) {
+            next = commitBeyond(next.documents);
+            if (next.documents < documents || last.equals(first)) {
+                last = next;
+            }
         }
         if (last.equals(first)) {
-            throw new IllegalStateException("The turn was too short to be timed. Give it more documents.");
+            throw new IllegalStateException("The turn took a single commit, so it cannot be timed.");
         }
         return (last.documents - first.documents) * 1e9 / (last.seenAtNanos - first.seenAtNanos);
     }
