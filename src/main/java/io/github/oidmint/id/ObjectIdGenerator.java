@@ -45,7 +45,7 @@ public final class ObjectIdGenerator {
     /**
      * Makes an id.
      *
-     * @throws IllegalArgumentException if the clock is past 2106, when four bytes of seconds run out
+     * @throws IllegalStateException if the clock is past 2106, when four bytes of seconds run out
      */
     public ObjectId next() {
         long now = clock.millis() / 1000;
@@ -55,7 +55,9 @@ public final class ObjectIdGenerator {
             tick = catchUp(tick, now);
         }
         long seconds = tick >>> COUNTER_BITS;
-        ObjectId.requireRange("seconds", seconds, ObjectId.MAX_SECONDS);
+        if (seconds > ObjectId.MAX_SECONDS) {
+            throw new IllegalStateException("The clock is past 2106, which an ObjectId cannot hold. Set it right.");
+        }
         return new ObjectId((int) seconds, nodeBits | (tick & MAX_COUNTER));
     }
 

@@ -1,7 +1,7 @@
 package io.github.oidmint.id;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import java.time.Instant;
 import java.util.ArrayList;
@@ -96,6 +96,6 @@ class ObjectIdGeneratorTest {
     void stopsRatherThanWrapsAfter2106() {
         seconds.set(1L << 32);
 
-        assertThatIllegalArgumentException().isThrownBy(generator(0)::next).withMessageStartingWith("seconds must be");
+        assertThatIllegalStateException().isThrownBy(generator(0)::next).withMessageContaining("past 2106");
     }
 }
