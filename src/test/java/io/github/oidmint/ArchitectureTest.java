@@ -76,7 +76,8 @@ class ArchitectureTest {
                 .resideOutsideOfPackages(under("cli"), under("app"), under("sandbox"))
                 .should()
                 .dependOnClassesThat()
-                .resideInAnyPackage("picocli..", "ch.qos..", "io.micrometer..", "kafka..")
+                .resideInAnyPackage(
+                        "picocli..", "ch.qos..", "io.micrometer..", "kafka..", "org.tukaani..", "org.apache.commons..")
                 .check(PRODUCT);
     }
 

@@ -17,7 +17,7 @@ import org.apache.kafka.common.acl.AclOperation;
 @Internal
 public record Topic(TopicDescription description, Map<String, String> settings) {
     /** A broker's default for {@code max.message.bytes}. */
-    public static final int DEFAULT_MAX_MESSAGE_BYTES = 1_048_588;
+    private static final int DEFAULT_MAX_MESSAGE_BYTES = 1_048_588;
 
     public String name() {
         return description.name();

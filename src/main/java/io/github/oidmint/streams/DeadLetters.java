@@ -6,11 +6,13 @@ import io.github.oidmint.format.BadRecordException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one task's dead letters. Users store them, so the headers' names and values never change. */
@@ -77,6 +79,11 @@ final class DeadLetters {
         return new Outgoing(key, value, headers, timestamp, task.taskId().partition(), true);
     }
 
+    /** Where the task's present record was read. One that a user's punctuator made has no such place. */
+    Optional<RecordMetadata> origin() {
+        return task.recordMetadata().filter(origin -> origin.topic() != null);
+    }
+
     private List<Header> errorHeaders(BadRecordException fault) {
         String message = String.valueOf(fault.getMessage());
         int room = Math.max(0, Math.min(MAX_MESSAGE_CHARS, (destination.maxBytes() - BARE_BYTES) / 3));
@@ -84,7 +91,7 @@ final class DeadLetters {
         errors.add(text(OWN_PREFIX + "reason", fault.reason().label()));
         errors.add(text(KAFKA_PREFIX + "exception", fault.getClass().getName()));
         errors.add(text(KAFKA_PREFIX + "message", message.substring(0, Math.min(message.length(), room))));
-        task.recordMetadata().ifPresent(origin -> {
+        origin().ifPresent(origin -> {
             errors.add(text(KAFKA_PREFIX + "topic", origin.topic()));
             errors.add(text(KAFKA_PREFIX + "partition", origin.partition()));
             errors.add(text(KAFKA_PREFIX + "offset", origin.offset()));

@@ -54,7 +54,7 @@ final class Enricher {
             return passed;
         } catch (BadRecordException fault) {
             plan.observer().deadLettered(fault.reason());
-            plan.log().report(fault, task.recordMetadata().orElse(null));
+            plan.log().report(fault, deadLetters.origin().orElse(null));
             return deadLetters.of(key, value, headers, timestamp, fault);
         }
     }

@@ -115,7 +115,7 @@ public final class Oidmint {
     }
 
     /**
-     * Reads the partition counts, size limits, timestamp limits and cleanup policies of the topics named so far.
+     * Reads the partition counts, size limits, timestamp limits and cleanup policies of the topics; name them first.
      * Without this call only the producer's size limit and Kafka's default timestamp limits are kept, and a record that
      * a topic refuses stops the application where it should have become a dead letter.
      *
@@ -145,10 +145,16 @@ public final class Oidmint {
     /**
      * Builds a whole topology, from the input topic to the output and dead-letter topics.
      *
-     * @throws IllegalStateException if a topic is not named, or two have the same name
+     * @throws IllegalStateException if a topic is not named, if two have the same name, or if one was named after
+     *     {@link #fitTopics(Map)} or {@link #offsetIds(Uuid)} needed it
      */
     public Topology topology() {
         String input = required(inputTopic, "inputTopic");
+        if (ids instanceof OffsetIds offsets && !offsets.topic().equals(input)) {
+            throw new IllegalStateException(
+                    "offsetIds() was called for %s, so %s would get the same ids. Call it again, with that topic's id."
+                            .formatted(offsets.topic(), input));
+        }
         return WholeTopology.of(input, required(outputTopic, "outputTopic"), plan());
     }
 
@@ -156,7 +162,8 @@ public final class Oidmint {
      * Adds the step to your own stream. Bad records leave it for the dead-letter topic; the rest go on, with their
      * keys, in the stream that is returned.
      *
-     * @param keySerde writes the keys of dead letters, and measures the others
+     * @param keySerde writes the keys of dead letters, and measures the others. It is told the output topic if that is
+     *     named, else the dead-letter topic.
      * @throws IllegalStateException with {@link #offsetIds}, or if neither the dead-letter nor the input topic is named
      */
     public <K> KStream<K, byte[]> addIds(KStream<K, byte[]> documents, Serde<K> keySerde) {
@@ -164,13 +171,19 @@ public final class Oidmint {
             throw new IllegalStateException("offsetIds() works only with topology(), because documents in your own"
                     + " stream may share an offset. Use node() here.");
         }
-        return StreamStep.addTo(documents, keySerde, plan());
+        // Never the input: a serializer may register the key's schema under that topic, which is the producers' own.
+        String keyTopic = outputTopic != null ? outputTopic : deadLetterTopic();
+        return StreamStep.addTo(documents, keySerde, keyTopic, plan());
     }
 
     private Plan plan() {
         List<String> topics = namedTopics();
         if (topics.stream().distinct().count() < topics.size()) {
             throw new IllegalStateException("The input, output and dead-letter topics must differ, but are " + topics);
+        }
+        if (!knownTopics.isEmpty() && !knownTopics.keySet().containsAll(topics)) {
+            throw new IllegalStateException(
+                    "fitTopics() has not seen all of %s. Call it after the topics are named.".formatted(topics));
         }
         Topic input = knownTopics.get(inputTopic);
         return new Plan(

@@ -11,23 +11,25 @@ import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.processor.api.FixedKeyProcessor;
 import org.apache.kafka.streams.processor.api.FixedKeyProcessorContext;
 import org.apache.kafka.streams.processor.api.FixedKeyRecord;
-import org.apache.kafka.streams.processor.api.RecordMetadata;
 
 /** The work as a step in a user's stream. It leaves keys alone, so it causes no repartitioning. */
 @SuppressWarnings("NullAway.Init") // Streams calls init first.
 final class StreamStep<K> implements FixedKeyProcessor<K, byte[], Outgoing> {
     private final Plan plan;
     private final Serializer<K> keys;
+    private final String keyTopic;
     private FixedKeyProcessorContext<K, Outgoing> task;
     private Enricher enricher;
 
-    private StreamStep(Plan plan, Serializer<K> keys) {
+    private StreamStep(Plan plan, Serializer<K> keys, String keyTopic) {
         this.plan = plan;
         this.keys = keys;
+        this.keyTopic = keyTopic;
     }
 
-    static <K> KStream<K, byte[]> addTo(KStream<K, byte[]> documents, Serde<K> keySerde, Plan plan) {
-        KStream<K, Outgoing> results = documents.processValues(() -> new StreamStep<>(plan, keySerde.serializer()));
+    static <K> KStream<K, byte[]> addTo(KStream<K, byte[]> documents, Serde<K> keySerde, String keyTopic, Plan plan) {
+        KStream<K, Outgoing> results =
+                documents.processValues(() -> new StreamStep<>(plan, keySerde.serializer(), keyTopic));
         results.filter((key, result) -> result.isDeadLetter())
                 .map((key, letter) -> KeyValue.pair(letter.key(), letter.value()))
                 .to(plan.deadLetterTopic(), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()));
@@ -42,10 +44,9 @@ final class StreamStep<K> implements FixedKeyProcessor<K, byte[], Outgoing> {
 
     @Override
     public void process(FixedKeyRecord<K, byte[]> in) {
-        // Serializers that use a registry look up their subject by topic, and may add headers.
-        String topic = task.recordMetadata().map(RecordMetadata::topic).orElse(plan.deadLetterTopic());
+        // A serializer may add headers.
         Headers scratch = new RecordHeaders(in.headers());
-        byte[] key = keys.serialize(topic, scratch, in.key());
+        byte[] key = keys.serialize(keyTopic, scratch, in.key());
         Outgoing out = enricher.enrich(key, in.value(), in.headers(), in.timestamp());
         task.forward(in.withValue(out).withHeaders(out.headers()).withTimestamp(out.timestamp()));
     }

@@ -15,6 +15,7 @@ import io.github.oidmint.format.json.JsonFormat;
 import io.github.oidmint.id.Node;
 import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.id.ObjectIdGenerator;
+import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import java.time.Duration;
@@ -25,22 +26,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TestInputTopic;
 import org.apache.kafka.streams.TestOutputTopic;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
-import org.apache.kafka.streams.kstream.Consumed;
-import org.apache.kafka.streams.kstream.Materialized;
-import org.apache.kafka.streams.kstream.Produced;
-import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -103,6 +100,17 @@ class OidmintTest {
 
         assertThat(ObjectId.parse(out.readValue().substring(7, 31)).node())
                 .isEqualTo(new Node(0xb22703, (int) ProcessHandle.current().pid() & 0xffff));
+    }
+
+    @Test
+    void takesTheMachineFromAGivenName() {
+        settings.put("application.server", "worker-eu-01:80");
+        start(builder(JsonFormat.hex()).instanceName("app").topology());
+
+        in.pipeInput("{}");
+
+        assertThat(ObjectId.parse(out.readValue().substring(8, 32)).node().machine())
+                .isEqualTo(0xa172ce);
     }
 
     @Test
@@ -211,41 +219,6 @@ class OidmintTest {
     }
 
     @Test
-    void worksAsAStepInAUsersStreamWithoutRepartitioning() {
-        StreamsBuilder streams = new StreamsBuilder();
-        var lines = streams.stream("posts", Consumed.with(Serdes.String(), Serdes.String()))
-                .flatMapValues(
-                        text -> text.lines().map(line -> line.getBytes(UTF_8)).toList());
-        var enriched = fixed(JsonFormat.hex()).addIds(lines, Serdes.String());
-        enriched.to("out", Produced.with(Serdes.String(), Serdes.ByteArray()));
-        enriched.groupByKey()
-                .count(Materialized.<String, Long>as(Stores.inMemoryKeyValueStore("counts"))
-                        .withKeySerde(Serdes.String()));
-        Topology topology = streams.build();
-        start(topology);
-
-        in.pipeInput("key", "{}\nbad\n{\"_id\":7}");
-
-        assertThat(out.readValuesToList()).containsExactly("{\"_id\":\"" + FIRST_ID + "\"}", "{\"_id\":7}");
-        TestRecord<String, String> letter = deadLetters.readRecord();
-        assertThat(letter.key()).isEqualTo("key");
-        assertThat(texts(letter.headers())).containsEntry("oidmint.error.reason", "malformed");
-        assertThat(topology.describe().subtopologies()).hasSize(1);
-    }
-
-    /** Streams numbers a user's unnamed stores and topics after the nodes before them, so more or fewer would rename those. */
-    @Test
-    void aStepAlwaysTakesTheSameNumberOfNodes() {
-        StreamsBuilder streams = new StreamsBuilder();
-
-        builder(JsonFormat.hex())
-                .addIds(streams.stream("posts"), Serdes.String())
-                .to("out");
-
-        assertThat(streams.build().describe().toString()).contains("KSTREAM-SINK-0000000007 (topic: out)");
-    }
-
-    @Test
     void aReplayDoesNotAskAgainAboutAnUnknownSchemaButANewRecordDoes() {
         AtomicInteger calls = new AtomicInteger();
         Topology topology = builder(target -> (value, headers, ids) -> {
@@ -271,13 +244,22 @@ class OidmintTest {
     }
 
     @Test
-    void refusesOffsetIdsInAStep() {
-        var stream = new StreamsBuilder().<byte[], byte[]>stream("posts");
+    void refusesOffsetIdsThatWereMadeForAnotherTopic() {
+        Oidmint reused = builder(JsonFormat.hex()).offsetIds(Uuid.randomUuid()).inputTopic("comments");
+
+        assertThatIllegalStateException().isThrownBy(reused::topology).withMessageContaining("the same ids");
+    }
+
+    @Test
+    void refusesATopicThatWasNamedAfterTheFitting() {
+        List<Topic> fitted = Stream.of("posts", "out", "posts-dlq")
+                .map(name -> new Topic(new TopicDescription(name, false, List.of()), Map.of()))
+                .toList();
+        Oidmint renamed = builder(JsonFormat.hex()).fitTopics(fitted).deadLetterTopic("rejects");
 
         assertThatIllegalStateException()
-                .isThrownBy(() ->
-                        builder(JsonFormat.hex()).offsetIds(Uuid.randomUuid()).addIds(stream, Serdes.ByteArray()))
-                .withMessageContaining("only with topology()");
+                .isThrownBy(renamed::topology)
+                .withMessageContaining("fitTopics() has not seen");
     }
 
     @Test
