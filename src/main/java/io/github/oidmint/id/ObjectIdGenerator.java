@@ -52,13 +52,17 @@ public final class ObjectIdGenerator {
         // Within a second, one increment does it: unlike compare-and-set, that never retries under contention.
         long tick = lastTick.incrementAndGet();
         if (tick >>> COUNTER_BITS < now) {
-            tick = catchUp(tick, now);
+            // Checked before it is stored, since the tick never goes back.
+            tick = catchUp(tick, representable(now));
         }
-        long seconds = tick >>> COUNTER_BITS;
+        return new ObjectId((int) representable(tick >>> COUNTER_BITS), nodeBits | (tick & MAX_COUNTER));
+    }
+
+    private static long representable(long seconds) {
         if (seconds > ObjectId.MAX_SECONDS) {
             throw new IllegalStateException("The clock is past 2106, which an ObjectId cannot hold. Set it right.");
         }
-        return new ObjectId((int) seconds, nodeBits | (tick & MAX_COUNTER));
+        return seconds;
     }
 
     /** Moves the caller's tick into the second {@code now}, or a fresh one if another thread has ticked since. */

@@ -93,9 +93,21 @@ class ObjectIdGeneratorTest {
     }
 
     @Test
-    void stopsRatherThanWrapsAfter2106() {
+    void refusesAClockPast2106AndGoesOnOnceItIsSetRight() {
+        ObjectIdGenerator generator = generator(0);
         seconds.set(1L << 32);
 
-        assertThatIllegalStateException().isThrownBy(generator(0)::next).withMessageContaining("past 2106");
+        assertThatIllegalStateException().isThrownBy(generator::next).withMessageContaining("past 2106");
+        seconds.set(7);
+        assertThat(generator.next().time()).isEqualTo(Instant.ofEpochSecond(7));
+    }
+
+    @Test
+    void stopsRatherThanWrapsWhenTheCounterCarriesPast2106() {
+        seconds.set(ObjectId.MAX_SECONDS);
+        ObjectIdGenerator generator = generator(0xffffff);
+
+        assertThat(generator.next()).hasToString("ffffffff5a5904bae2ffffff");
+        assertThatIllegalStateException().isThrownBy(generator::next);
     }
 }
