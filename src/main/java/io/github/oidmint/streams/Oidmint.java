@@ -162,18 +162,17 @@ public final class Oidmint {
      * Adds the step to your own stream. Bad records leave it for the dead-letter topic; the rest go on, with their
      * keys, in the stream that is returned.
      *
-     * @param keySerde writes the keys of dead letters, and measures the others. It is told the output topic if that is
-     *     named, else the dead-letter topic.
-     * @throws IllegalStateException with {@link #offsetIds}, or if neither the dead-letter nor the input topic is named
+     * @param keySerde writes the keys of dead letters, and measures the others. It is always given the
+     *     dead-letter topic.
+     * @throws IllegalStateException with {@link #offsetIds}, if neither the dead-letter nor the input topic is named, or
+     *     if a topic was named after {@link #fitTopics(Map)}
      */
     public <K> KStream<K, byte[]> addIds(KStream<K, byte[]> documents, Serde<K> keySerde) {
         if (ids instanceof OffsetIds) {
             throw new IllegalStateException("offsetIds() works only with topology(), because documents in your own"
                     + " stream may share an offset. Use node() here.");
         }
-        // Never the input: a serializer may register the key's schema under that topic, which is the producers' own.
-        String keyTopic = outputTopic != null ? outputTopic : deadLetterTopic();
-        return StreamStep.addTo(documents, keySerde, keyTopic, plan());
+        return StreamStep.addTo(documents, keySerde, plan());
     }
 
     private Plan plan() {

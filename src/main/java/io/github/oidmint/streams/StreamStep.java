@@ -17,19 +17,17 @@ import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 final class StreamStep<K> implements FixedKeyProcessor<K, byte[], Outgoing> {
     private final Plan plan;
     private final Serializer<K> keys;
-    private final String keyTopic;
+
     private FixedKeyProcessorContext<K, Outgoing> task;
     private Enricher enricher;
 
-    private StreamStep(Plan plan, Serializer<K> keys, String keyTopic) {
+    private StreamStep(Plan plan, Serializer<K> keys) {
         this.plan = plan;
         this.keys = keys;
-        this.keyTopic = keyTopic;
     }
 
-    static <K> KStream<K, byte[]> addTo(KStream<K, byte[]> documents, Serde<K> keySerde, String keyTopic, Plan plan) {
-        KStream<K, Outgoing> results =
-                documents.processValues(() -> new StreamStep<>(plan, keySerde.serializer(), keyTopic));
+    static <K> KStream<K, byte[]> addTo(KStream<K, byte[]> documents, Serde<K> keySerde, Plan plan) {
+        KStream<K, Outgoing> results = documents.processValues(() -> new StreamStep<>(plan, keySerde.serializer()));
         results.filter((key, result) -> result.isDeadLetter())
                 .map((key, letter) -> KeyValue.pair(letter.key(), letter.value()))
                 .to(plan.deadLetterTopic(), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()));
@@ -44,9 +42,9 @@ final class StreamStep<K> implements FixedKeyProcessor<K, byte[], Outgoing> {
 
     @Override
     public void process(FixedKeyRecord<K, byte[]> in) {
-        // A serializer may add headers.
+        // A serializer may add headers, and register a schema for the topic. Any other topic's subject is not ours.
         Headers scratch = new RecordHeaders(in.headers());
-        byte[] key = keys.serialize(keyTopic, scratch, in.key());
+        byte[] key = keys.serialize(plan.deadLetterTopic(), scratch, in.key());
         Outgoing out = enricher.enrich(key, in.value(), in.headers(), in.timestamp());
         task.forward(in.withValue(out).withHeaders(out.headers()).withTimestamp(out.timestamp()));
     }

@@ -32,8 +32,6 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class StreamStepTest {
     private final StreamsBuilder streams = new StreamsBuilder();
@@ -79,9 +77,8 @@ class StreamStepTest {
         assertThat(streams.build().describe().toString()).contains("KSTREAM-SINK-0000000007 (topic: out)");
     }
 
-    @ParameterizedTest
-    @CsvSource({"out, out", ", posts-dlq"})
-    void neverSerializesAKeyUnderTheProducersTopic(String outputTopic, String expected) {
+    @Test
+    void serializesKeysOnlyForTheDeadLetterTopic() {
         List<String> topics = new ArrayList<>();
         Serde<String> keys = Serdes.serdeFrom(
                 (topic, key) -> {
@@ -89,13 +86,13 @@ class StreamStepTest {
                     return key.getBytes(UTF_8);
                 },
                 new StringDeserializer());
-        (outputTopic == null ? step : step.outputTopic(outputTopic)).addIds(posts, keys);
+        step.outputTopic("out").addIds(posts, keys);
 
         try (var driver = new TopologyTestDriver(streams.build())) {
             send(driver, "{}");
         }
 
-        assertThat(topics).containsExactly(expected);
+        assertThat(topics).containsExactly("posts-dlq");
     }
 
     @Test
