@@ -51,6 +51,9 @@ final class Turn {
         if (last.equals(first)) {
             throw new IllegalStateException("The turn took a single commit, so it cannot be timed.");
         }
+        if (last.documents == documents) {
+            System.err.println(lane.contender.title + " took only two commits, so this turn's rate is too low.");
+        }
         return (last.documents - first.documents) * 1e9 / (last.seenAtNanos - first.seenAtNanos);
     }
 
