@@ -6,6 +6,8 @@ import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.Cluster;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -40,20 +42,21 @@ final class Turn {
      */
     double run() throws InterruptedException {
         preload.release();
-        Commit first = commitBeyond(0);
-        Commit last = first;
-        for (Commit next = first; next.documents < documents; ) {
-            next = commitBeyond(next.documents);
-            if (next.documents < documents || last.equals(first)) {
-                last = next;
-            }
+        List<Commit> commits = new ArrayList<>();
+        long done = 0;
+        while (done < documents) {
+            Commit next = commitBeyond(done);
+            commits.add(next);
+            done = next.documents;
         }
-        if (last.equals(first)) {
+        if (commits.size() == 1) {
             throw new IllegalStateException("The turn took a single commit, so it cannot be timed.");
         }
-        if (last.documents == documents) {
+        if (commits.size() == 2) {
             System.err.println(lane.contender.title + " took only two commits, so this turn's rate is too low.");
         }
+        Commit first = commits.get(0);
+        Commit last = commits.get(Math.max(1, commits.size() - 2));
         return (last.documents - first.documents) * 1e9 / (last.seenAtNanos - first.seenAtNanos);
     }
 
