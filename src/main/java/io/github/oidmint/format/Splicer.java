@@ -45,5 +45,13 @@ public interface Splicer {
         public Target(String idField, @Nullable String inputTopic, @Nullable String outputTopic) {
             this(idField, inputTopic, outputTopic, Warnings.logged());
         }
+
+        /** For a format whose field names are ASCII identifiers. */
+        public void requireIdentifier(String format) {
+            if (!idField.matches("[A-Za-z_][A-Za-z0-9_]*")) {
+                throw new IllegalArgumentException(format + " does not allow the id field's name. "
+                        + "Use only A-Z, a-z, 0-9 and _, and do not start with a digit.");
+            }
+        }
     }
 }

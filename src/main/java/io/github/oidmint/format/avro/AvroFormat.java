@@ -38,10 +38,7 @@ public final class AvroFormat implements DocumentFormat {
     @Internal
     @Override
     public Splicer splicer(Splicer.Target target) {
-        if (!target.idField().matches("[A-Za-z_][A-Za-z0-9_]*")) {
-            throw new IllegalArgumentException("Avro does not allow the id field's name. "
-                    + "Use only A-Z, a-z, 0-9 and _, and do not start with a digit.");
-        }
+        target.requireIdentifier("Avro");
         String topic = OutputSchema.topicOf(target);
         return new FramedSplicer(
                 registry, target, RegistrySchema.AVRO, input -> RecordSplice.prepare(input, target, registry, topic));

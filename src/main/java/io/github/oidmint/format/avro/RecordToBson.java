@@ -1,11 +1,9 @@
 package io.github.oidmint.format.avro;
 
-import io.github.oidmint.format.Debezium;
 import io.github.oidmint.format.Document;
 import io.github.oidmint.format.OwnId;
 import io.github.oidmint.format.Splicer;
 import io.github.oidmint.format.bson.BsonNames;
-import io.github.oidmint.format.confluent.FramedSplicer;
 import io.github.oidmint.format.confluent.InputSchema;
 import io.github.oidmint.format.confluent.UnusableSchemaException;
 import io.github.oidmint.id.ObjectId;
@@ -14,15 +12,15 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Checks the datums of one root record with the same walk as a splice, then writes them as BSON, with a real ObjectId. */
-final class RecordToBson {
+final class RecordToBson implements Roots.Root {
     private final RootWalk walk;
     private final byte[] idName;
     private final List<BsonConversions.Field> beforeId;
     private final List<BsonConversions.Field> declaredId;
     private final List<BsonConversions.Field> afterId;
 
-    private RecordToBson(Schema record, String idField, RootWalk walk, List<BsonConversions.Field> fields) {
-        Schema.Field id = record.getField(idField);
+    private RecordToBson(RootWalk walk, String idField, List<BsonConversions.Field> fields) {
+        Schema.Field id = walk.record().getField(idField);
         int from = id == null ? 0 : id.pos();
         int to = id == null ? 0 : from + 1;
         this.walk = walk;
@@ -32,27 +30,24 @@ final class RecordToBson {
         this.afterId = fields.subList(to, fields.size());
     }
 
-    static FramedSplicer.Payloads prepare(InputSchema input, Splicer.Target target) {
+    static Roots prepare(InputSchema input, Splicer.Target target) {
         WriterSchema writer = new WriterSchema(input);
         if (input.encryptsFields()) {
             throw UnusableSchemaException.unsupported("has rules that encrypt fields. BSON has no schema to carry "
                     + "them, so no consumer would decrypt those fields. Keep the output in Avro.");
         }
-        Shape.Compiler shapes = new Shape.Compiler();
         BsonConversions conversions = new BsonConversions();
-        Roots<RecordToBson> roots = new Roots<>(writer.schema(), record -> {
-            Debezium.inspectSchema(name -> record.getField(name) != null, target.warnings());
-            return new RecordToBson(
-                    record,
-                    target.idField(),
-                    new RootWalk(record, target.idField(), shapes),
-                    conversions.fields(record));
-        });
+        Roots roots = new Roots(
+                writer.schema(),
+                target,
+                walk -> new RecordToBson(walk, target.idField(), conversions.fields(walk.record())));
         DebeziumTypes.warn(conversions.records(), target.warnings());
-        return (value, start) -> {
-            AvroReader in = new AvroReader(value, start);
-            return roots.select(in).new Datum(in);
-        };
+        return roots;
+    }
+
+    @Override
+    public Document check(AvroReader in, int start) {
+        return new Datum(in);
     }
 
     private final class Datum implements Document {
@@ -75,16 +70,7 @@ final class RecordToBson {
         }
 
         @Override
-        public byte[] withId(ObjectId id) {
-            return convert(id);
-        }
-
-        @Override
-        public byte[] withOwnId() {
-            return convert(null);
-        }
-
-        private byte[] convert(@Nullable ObjectId id) {
+        public byte[] withId(@Nullable ObjectId id) {
             AvroReader in = new AvroReader(value, firstField);
             BsonBuffer out = new BsonBuffer(value.length);
             int document = out.startDocument();

@@ -6,6 +6,7 @@ import io.github.oidmint.format.Document;
 import io.github.oidmint.format.OwnId;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.Splicer;
+import io.github.oidmint.format.connect.SchemaEdits.Edit;
 import io.github.oidmint.format.json.JsonFault;
 import io.github.oidmint.format.json.JsonScanner;
 import io.github.oidmint.format.json.JsonSplicer;
@@ -38,7 +39,7 @@ final class EnvelopeSplicer implements Splicer {
     private final class Parts implements JsonScanner.Members {
         private final byte[] value;
         private final JsonScanner scanner;
-        private @Nullable SchemaEdit edit;
+        private @Nullable Edit edit;
         private int schema = -1;
         private int payload = -1;
         private int members;
@@ -84,28 +85,17 @@ final class EnvelopeSplicer implements Splicer {
                         "The payload is not an object, so it has no place for an id. Send structs.");
             }
             if (edit.refusal() != null) {
-                throw edit.refusal();
+                throw new BadRecordException(Reason.UNSUPPORTED_SCHEMA, edit.refusal());
             }
             return new Wrapped(value, json.place(value, scanner, payload), schema, edit);
         }
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Wrapped(byte[] value, JsonSplicer.Checked payload, int schema, SchemaEdit edit) implements Document {
+    private record Wrapped(byte[] value, JsonSplicer.Checked payload, int schema, Edit edit) implements Document {
         @Override
         public OwnId ownId() {
             return payload.ownId();
-        }
-
-        @Override
-        public byte[] withId(ObjectId id) {
-            return write(id);
-        }
-
-        /** A string field would not fit an id of another type, nor may one take the place of the producer's own. */
-        @Override
-        public byte[] withOwnId() {
-            return payload.hasStringId(null) && edit.from() == edit.to() ? write(null) : payload.withOwnId();
         }
 
         @Override
@@ -113,7 +103,12 @@ final class EnvelopeSplicer implements Splicer {
             payload.inspectFields(warnings);
         }
 
-        private byte[] write(@Nullable ObjectId id) {
+        @Override
+        public byte[] withId(@Nullable ObjectId id) {
+            // A string field would not fit an own id of another type, nor may one take the place of the producer's.
+            if (id == null && !(payload.hasStringId(null) && edit.from() == edit.to())) {
+                return payload.withOwnId();
+            }
             int start = JsonSplicer.textStart(value, 0);
             byte[] field = edit.text();
             byte[] output =

@@ -1,10 +1,13 @@
 package io.github.oidmint.format.connect;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.github.oidmint.format.json.JsonScanner;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works out each schema's edit once. A schema is often most of a record and the same in all, so a known one is only
@@ -14,14 +17,42 @@ final class SchemaEdits {
     private static final int MAX_SCHEMA_BYTES = 1_000_000;
     private static final int CAPACITY_BYTES = 4 * MAX_SCHEMA_BYTES;
     private static final int BYTES_BESIDE_A_SCHEMA = 300;
-    private static final SchemaEdit NULL_SCHEMA = SchemaEdit.none("null".length());
+    private static final Edit NULL_SCHEMA = Edit.none("null".length());
 
     private final String idField;
     private final String quotedIdField;
     /** No object's text is the start of another's. So if a key starts some bytes, it is the last one that sorts before them. */
-    private final ConcurrentSkipListMap<ByteBuffer, SchemaEdit> known = new ConcurrentSkipListMap<>();
+    private final ConcurrentSkipListMap<ByteBuffer, Edit> known = new ConcurrentSkipListMap<>();
+    /** Most topics have one schema at a time, which this finds without a search. */
+    private volatile Map.@Nullable Entry<ByteBuffer, Edit> latest;
 
     private int knownBytes;
+
+    /**
+     * What makes one schema declare a string id: the text takes the place of {@code from} up to {@code to}, which count
+     * from the schema's start.
+     *
+     * @param refusal why nothing would, if so
+     */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    record Edit(
+            int schemaLength,
+            int from,
+            int to,
+            byte[] text,
+            @Nullable String refusal) {
+        static Edit replace(int schemaLength, int from, int to, String text) {
+            return new Edit(schemaLength, from, to, text.getBytes(UTF_8), null);
+        }
+
+        static Edit none(int schemaLength) {
+            return replace(schemaLength, 0, 0, "");
+        }
+
+        static Edit refuse(int schemaLength, String why) {
+            return new Edit(schemaLength, 0, 0, new byte[0], "The schema " + why);
+        }
+    }
 
     SchemaEdits(String idField, String quotedIdField) {
         this.idField = idField;
@@ -29,30 +60,36 @@ final class SchemaEdits {
     }
 
     /** Checks the JSON of the schema that starts here. */
-    SchemaEdit of(byte[] value, int at, JsonScanner scanner) {
-        Map.Entry<ByteBuffer, SchemaEdit> near = known.floorEntry(ByteBuffer.wrap(value, at, value.length - at));
-        if (near != null) {
-            byte[] text = near.getKey().array();
-            if (Arrays.equals(text, 0, text.length, value, at, Math.min(value.length, at + text.length))) {
-                return near.getValue();
-            }
+    Edit of(byte[] value, int at, JsonScanner scanner) {
+        Map.Entry<ByteBuffer, Edit> guess = latest;
+        if (guess != null && isAt(guess.getKey().array(), value, at)) {
+            return guess.getValue();
+        }
+        guess = known.floorEntry(ByteBuffer.wrap(value, at, value.length - at));
+        if (guess != null && isAt(guess.getKey().array(), value, at)) {
+            latest = guess;
+            return guess.getValue();
         }
         int length = scanner.skip(at) - at;
         if (value[at] == 'n') {
             return NULL_SCHEMA;
         }
         if (length > MAX_SCHEMA_BYTES) {
-            return SchemaEdit.refuse(length, "has more than " + MAX_SCHEMA_BYTES + " bytes. Send fewer fields.");
+            return Edit.refuse(length, "has more than " + MAX_SCHEMA_BYTES + " bytes. Send fewer fields.");
         }
-        SchemaEdit edit = workOut(at, length, scanner);
+        Edit edit = workOut(at, length, scanner);
         if (value[at] == '{') {
             remember(Arrays.copyOfRange(value, at, at + length), edit);
         }
         return edit;
     }
 
+    private static boolean isAt(byte[] schema, byte[] value, int at) {
+        return Arrays.equals(schema, 0, schema.length, value, at, Math.min(value.length, at + schema.length));
+    }
+
     /** A full map starts again, which costs each schema that is still in use a few scans. */
-    private synchronized void remember(byte[] schema, SchemaEdit edit) {
+    private synchronized void remember(byte[] schema, Edit edit) {
         if (knownBytes > CAPACITY_BYTES) {
             known.clear();
             knownBytes = 0;
@@ -61,15 +98,15 @@ final class SchemaEdits {
         knownBytes += schema.length + BYTES_BESIDE_A_SCHEMA;
     }
 
-    private SchemaEdit workOut(int schema, int length, JsonScanner scanner) {
+    private Edit workOut(int schema, int length, JsonScanner scanner) {
         if (hasType(scanner, schema, "map")
                 && hasType(scanner, scanner.member(schema, "keys"), "string")
                 && hasType(scanner, scanner.member(schema, "values"), "string")) {
-            return SchemaEdit.none(length);
+            return Edit.none(length);
         }
         int fields = scanner.member(schema, "fields");
         if (!hasType(scanner, schema, "struct") || !scanner.opens(fields, '[')) {
-            return SchemaEdit.refuse(
+            return Edit.refuse(
                     length,
                     "is neither a struct with fields nor a map of strings, so it cannot declare an id. Send structs.");
         }
@@ -80,13 +117,13 @@ final class SchemaEdits {
             int end = scanner.skip(at);
             if (scanner.isString(scanner.member(at, "field"), idField)) {
                 return hasType(scanner, at, "string")
-                        ? SchemaEdit.none(length)
-                        : SchemaEdit.replace(length, at - schema, end - schema, field);
+                        ? Edit.none(length)
+                        : Edit.replace(length, at - schema, end - schema, field);
             }
             at = scanner.skipSpace(end);
             at = scanner.opens(at, ',') ? scanner.skipSpace(at + 1) : at;
         }
-        return SchemaEdit.replace(length, fields + 1 - schema, fields + 1 - schema, at == first ? field : field + ",");
+        return Edit.replace(length, fields + 1 - schema, fields + 1 - schema, at == first ? field : field + ",");
     }
 
     private static boolean hasType(JsonScanner scanner, int schema, String type) {

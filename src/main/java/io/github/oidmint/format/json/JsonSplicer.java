@@ -10,12 +10,13 @@ import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Debezium;
 import io.github.oidmint.format.Document;
 import io.github.oidmint.format.ForeignFraming;
+import io.github.oidmint.format.IdEncoding;
 import io.github.oidmint.format.OwnId;
 import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.Splice;
 import io.github.oidmint.format.Splicer;
 import io.github.oidmint.id.ObjectId;
 import java.lang.annotation.Target;
-import java.util.Arrays;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -25,9 +26,9 @@ public final class JsonSplicer implements Splicer {
     private final String idField;
     private final String quotedIdField;
     private final Warnings warnings;
-    private final Patch firstMember;
-    private final Patch onlyMember;
-    private final Patch idAlone;
+    private final IdEncoding firstMember;
+    private final IdEncoding onlyMember;
+    private final IdEncoding idAlone;
 
     JsonSplicer(Target target, String beforeDigits, String afterDigits) {
         this.idField = target.idField();
@@ -36,9 +37,9 @@ public final class JsonSplicer implements Splicer {
         }
         this.quotedIdField = '"' + new String(JsonStringEncoder.getInstance().quoteAsString(idField)) + '"';
         this.warnings = target.warnings();
-        this.firstMember = new Patch(quotedIdField + ":" + beforeDigits, afterDigits + ",");
-        this.onlyMember = new Patch(quotedIdField + ":" + beforeDigits, afterDigits);
-        this.idAlone = new Patch(beforeDigits, afterDigits);
+        this.firstMember = IdEncoding.between(quotedIdField + ":" + beforeDigits, afterDigits + ",");
+        this.onlyMember = IdEncoding.between(quotedIdField + ":" + beforeDigits, afterDigits);
+        this.idAlone = IdEncoding.between(beforeDigits, afterDigits);
     }
 
     /** Writes ids as strings. */
@@ -94,7 +95,7 @@ public final class JsonSplicer implements Splicer {
             warnings.raise(Warning.DEBEZIUM_UNAVAILABLE_VALUE);
         }
         if (scanner.idCount() == 0) {
-            Patch member = value[scanner.skipSpace(brace + 1)] == '}' ? onlyMember : firstMember;
+            IdEncoding member = value[scanner.skipSpace(brace + 1)] == '}' ? onlyMember : firstMember;
             return new Checked(value, brace, member, brace + 1, brace + 1, OwnId.ABSENT);
         }
         return withOwnId(value, brace, scanner);
@@ -122,66 +123,36 @@ public final class JsonSplicer implements Splicer {
         return new Checked(value, brace, idAlone, from, from, OwnId.OTHER);
     }
 
-    /** An object in a value. With an id, the patch takes the place of {@code from} up to {@code to}. */
-    public final class Checked implements Document {
-        private final byte[] value;
+    /** An object in a value. */
+    public final class Checked extends Splice {
         private final int brace;
-        private final Patch patch;
-        private final int from;
-        private final int to;
-        private final OwnId ownId;
+        private final IdEncoding encoding;
 
-        private Checked(byte[] value, int brace, Patch patch, int from, int to, OwnId ownId) {
-            this.value = value;
+        private Checked(byte[] value, int brace, IdEncoding encoding, int from, int to, OwnId ownId) {
+            super(value, from, to, ownId);
             this.brace = brace;
-            this.patch = patch;
-            this.from = from;
-            this.to = to;
-            this.ownId = ownId;
+            this.encoding = encoding;
         }
 
         @Override
-        public OwnId ownId() {
-            return ownId;
+        protected IdEncoding encoding() {
+            return encoding;
         }
 
         /** Whether the output's id is a string, where a null id stands for the document's own. */
         public boolean hasStringId(@Nullable ObjectId id) {
-            return id != null || (ownId.kind() != OwnId.Kind.ABSENT && value[from] == '"');
+            return id != null || (ownId().kind() != OwnId.Kind.ABSENT && value[from] == '"');
         }
 
         @Override
-        public byte[] withId(ObjectId id) {
+        public byte[] withId(@Nullable ObjectId id) {
             int start = textStart(value, 0);
+            if (id == null && start == 0) {
+                return value;
+            }
             byte[] output = new byte[value.length - start + growth(id)];
             copy(start, value.length, id, output, 0);
             return output;
-        }
-
-        @Override
-        public byte[] withOwnId() {
-            int start = textStart(value, 0);
-            return start == 0 ? value : Arrays.copyOfRange(value, start, value.length);
-        }
-
-        /** How many bytes longer this id makes the value. */
-        public int growth(@Nullable ObjectId id) {
-            return id == null ? 0 : patch.text.length - (to - from);
-        }
-
-        /** Copies a part of the value, with the id if there is one and the part holds its place. Returns the end. */
-        public int copy(int start, int end, @Nullable ObjectId id, byte[] output, int at) {
-            if (id == null || from < start || from >= end) {
-                System.arraycopy(value, start, output, at, end - start);
-                return at + end - start;
-            }
-            int head = from - start;
-            int tail = at + head + patch.text.length;
-            System.arraycopy(value, start, output, at, head);
-            System.arraycopy(patch.text, 0, output, at + head, patch.text.length);
-            id.writeHex(output, at + head + patch.gap);
-            System.arraycopy(value, to, output, tail, end - to);
-            return tail + end - to;
         }
 
         @Override
@@ -212,17 +183,6 @@ public final class JsonSplicer implements Splicer {
         public void inspectFields(Warnings warnings) {
             JsonScanner scanner = scanner(value);
             Debezium.inspectFields(name -> scanner.member(brace, name) >= 0, warnings);
-        }
-    }
-
-    /** Text with a gap for an id's digits. */
-    private static final class Patch {
-        private final byte[] text;
-        private final int gap;
-
-        Patch(String before, String after) {
-            text = (before + " ".repeat(ObjectId.HEX_DIGITS) + after).getBytes(UTF_8);
-            gap = before.getBytes(UTF_8).length;
         }
     }
 }

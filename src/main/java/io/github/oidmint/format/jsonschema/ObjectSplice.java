@@ -68,21 +68,12 @@ final class ObjectSplice implements FramedSplicer.Payloads {
         }
 
         @Override
-        public byte[] withId(ObjectId id) {
-            return write(id);
-        }
-
-        @Override
-        public byte[] withOwnId() {
-            return write(null);
-        }
-
-        @Override
         public void inspect(byte[] value, Headers headers, Warnings warnings) {
             object.inspectFields(warnings);
         }
 
-        private byte[] write(@Nullable ObjectId id) {
+        @Override
+        public byte[] withId(@Nullable ObjectId id) {
             byte[] output = (object.hasStringId(id) ? derived : unchanged).newValue(end - start + object.growth(id));
             object.copy(start, end, id, output, Framing.PLAIN_BYTES);
             return output;

@@ -3,7 +3,7 @@ package io.github.oidmint.format.protobuf;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
-import io.github.oidmint.id.ObjectId;
+import io.github.oidmint.format.IdEncoding;
 import java.util.Arrays;
 
 /** Where one message has its id, and how a new one is written there. */
@@ -19,22 +19,26 @@ final class IdField {
     final Kind kind;
     final int number;
 
+    /** With the tag and the length. */
+    final IdEncoding whole;
+    /** Without them, for the place of an own id, which is as long as a new one if it may be replaced. */
+    final IdEncoding content;
     /** Sorted. Of the fields of a oneof, only the last to occur is set. */
     private final int[] rivals;
 
-    /** The tag and the length. */
-    private final byte[] lead;
-
     private IdField(Kind kind, int number, int... rivals) {
-        this.kind = kind;
-        this.number = number;
-        this.rivals = rivals;
-        this.lead = new byte[CodedOutputStream.computeTagSize(number) + 1];
+        boolean isHex = kind != Kind.BYTES;
+        byte[] lead = new byte[CodedOutputStream.computeTagSize(number) + 1];
         int tag = number << 3 | WireReader.LENGTH_DELIMITED;
         for (int at = 0; at < lead.length - 1; at++, tag >>>= 7) {
             lead[at] = (byte) (at < lead.length - 2 ? tag | 0x80 : tag);
         }
-        lead[lead.length - 1] = (byte) idBytes();
+        lead[lead.length - 1] = (byte) IdEncoding.idBytes(isHex);
+        this.kind = kind;
+        this.number = number;
+        this.whole = IdEncoding.behind(lead, isHex);
+        this.content = IdEncoding.behind(new byte[0], isHex);
+        this.rivals = rivals;
     }
 
     static IdField added(int number) {
@@ -60,27 +64,5 @@ final class IdField {
 
     boolean isDisplacedBy(int other) {
         return rivals.length != 0 && Arrays.binarySearch(rivals, other) >= 0;
-    }
-
-    int idBytes() {
-        return kind == Kind.BYTES ? ObjectId.BYTES : ObjectId.HEX_DIGITS;
-    }
-
-    int fieldBytes() {
-        return lead.length + idBytes();
-    }
-
-    /** Writes the whole field so that it ends the output. */
-    void append(ObjectId id, byte[] output) {
-        System.arraycopy(lead, 0, output, output.length - fieldBytes(), lead.length);
-        write(id, output, output.length - idBytes());
-    }
-
-    void write(ObjectId id, byte[] output, int offset) {
-        if (kind == Kind.BYTES) {
-            id.writeBytes(output, offset);
-        } else {
-            id.writeHex(output, offset);
-        }
     }
 }

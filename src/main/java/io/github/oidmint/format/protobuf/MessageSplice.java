@@ -2,8 +2,10 @@ package io.github.oidmint.format.protobuf;
 
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Document;
+import io.github.oidmint.format.IdEncoding;
 import io.github.oidmint.format.OwnId;
 import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.Splice;
 import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.format.confluent.OutputSchema;
 import io.github.oidmint.format.protobuf.IdField.Kind;
@@ -43,6 +45,7 @@ record MessageSplice(
                 hasStranger |= field.kind == Kind.ADDED;
                 if (field.kind == Kind.UNFIT) {
                     idFrom = in.position();
+                    idTo = idFrom;
                     isDisplaced = false;
                 }
             }
@@ -55,14 +58,16 @@ record MessageSplice(
                     + "Produce it with the schema that has the field, or choose another --id-number.");
         }
         OwnId own = idFrom == NONE || isDisplaced ? OwnId.ABSENT : ownId(value, idFrom, idTo);
-        if (own.equals(OwnId.ABSENT) && (isDisplaced || field.kind == Kind.UNFIT)) {
+        boolean isAbsent = own.kind() == OwnId.Kind.ABSENT;
+        if (isAbsent && (isDisplaced || field.kind == Kind.UNFIT)) {
             throw badId(
                     isDisplaced
                             ? "Another field of the id's oneof is set, and the id would clear it. Move the id out of the oneof."
                             : "The id field is not set, and its type cannot hold an ObjectId. Make it one string, or take it out of the schema.");
         }
-        return new Checked(
-                this, indexes, indexesFrom, indexesTo, value, start, own.equals(OwnId.ABSENT) ? NONE : idFrom, own);
+        return isAbsent
+                ? new Checked(indexes, indexesFrom, indexesTo, value, start, value.length, value.length, own)
+                : new Checked(indexes, indexesFrom, indexesTo, value, start, idFrom, idTo, own);
     }
 
     private OwnId ownId(byte[] value, int from, int to) {
@@ -80,39 +85,30 @@ record MessageSplice(
         return new BadRecordException(Reason.BAD_ID, message);
     }
 
-    @SuppressWarnings("ArrayRecordComponent") // Only a carrier: never compared, and too hot to copy.
-    private record Checked(
-            MessageSplice splice,
-            byte[] indexes,
-            int indexesFrom,
-            int indexesTo,
-            byte[] value,
-            int start,
-            int idFrom,
-            OwnId ownId)
-            implements Document {
-        /** An own id that may be replaced is as long as a new one. */
-        @Override
-        public byte[] withId(ObjectId id) {
-            byte[] written = copy(idFrom == NONE ? splice.field.fieldBytes() : 0);
-            if (idFrom == NONE) {
-                splice.field.append(id, written);
-            } else {
-                splice.field.write(id, written, written.length - (value.length - idFrom));
-            }
-            return written;
+    private final class Checked extends Splice {
+        private final byte[] indexes;
+        private final int indexesFrom;
+        private final int indexBytes;
+        private final int start;
+
+        Checked(byte[] indexes, int indexesFrom, int indexesTo, byte[] value, int start, int from, int to, OwnId own) {
+            super(value, from, to, own);
+            this.indexes = indexes;
+            this.indexesFrom = indexesFrom;
+            this.indexBytes = indexesTo - indexesFrom;
+            this.start = start;
         }
 
         @Override
-        public byte[] withOwnId() {
-            return copy(0);
+        protected IdEncoding encoding() {
+            return from == to ? field.whole : field.content;
         }
 
-        private byte[] copy(int room) {
-            int indexBytes = indexesTo - indexesFrom;
-            byte[] written = splice.output.newValue(indexBytes + value.length - start + room);
+        @Override
+        public byte[] withId(@Nullable ObjectId id) {
+            byte[] written = output.newValue(indexBytes + value.length - start + growth(id));
             System.arraycopy(indexes, indexesFrom, written, Framing.PLAIN_BYTES, indexBytes);
-            System.arraycopy(value, start, written, Framing.PLAIN_BYTES + indexBytes, value.length - start);
+            copy(start, value.length, id, written, Framing.PLAIN_BYTES + indexBytes);
             return written;
         }
     }

@@ -7,8 +7,10 @@ import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.Warning;
 import io.github.oidmint.Warnings;
+import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Debezium;
 import io.github.oidmint.format.Document;
+import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.confluent.FramedSplicer;
 import io.github.oidmint.format.confluent.InputSchema;
 import io.github.oidmint.format.confluent.OutputSchema;
@@ -125,17 +127,19 @@ final class Messages implements FramedSplicer.Payloads {
         private @Nullable RuntimeException refusal() {
             String subject = "The message " + Excerpt.of(fullName());
             if (message.getOptions().getMapEntry()) {
-                return unsupported("is a map's entry, which takes no third field. Send a message of your own.")
-                        .about(subject, input.stored().type());
+                return new BadRecordException(
+                        Reason.UNSUPPORTED_SCHEMA,
+                        subject + " is a map's entry, which takes no third field. Send a message of your own.");
             }
             if (!newField.numberIsFreeIn(message)) {
                 return new SetupException(subject + " uses or reserves the field number " + newField.number()
                         + ". Choose a free one for the id with --id-number, or withIdNumber in the library.");
             }
             if (!newField.nameIsFreeIn(message, file.isProto2())) {
-                return unsupported("cannot gain the field " + newField.name() + ": that name is reserved or taken, "
-                                + "or another field has the same JSON name. Choose another with --id-field.")
-                        .about(subject, input.stored().type());
+                return new BadRecordException(
+                        Reason.UNSUPPORTED_SCHEMA,
+                        subject + " cannot gain the field " + newField.name() + ": that name is reserved or taken, "
+                                + "or another field has the same JSON name. Choose another with --id-field.");
             }
             return null;
         }

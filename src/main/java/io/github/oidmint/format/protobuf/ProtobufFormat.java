@@ -54,10 +54,7 @@ public final class ProtobufFormat implements DocumentFormat {
     @Internal
     @Override
     public Splicer splicer(Splicer.Target target) {
-        if (!target.idField().matches("[A-Za-z_][A-Za-z0-9_]*")) {
-            throw new IllegalArgumentException("Protobuf does not allow the id field's name. "
-                    + "Use only A-Z, a-z, 0-9 and _, and do not start with a digit.");
-        }
+        target.requireIdentifier("Protobuf");
         String topic = OutputSchema.topicOf(target);
         NewField field = new NewField(target.idField(), idNumber);
         return new FramedSplicer(

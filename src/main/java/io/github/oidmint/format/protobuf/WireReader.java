@@ -92,7 +92,15 @@ final class WireReader {
         position += (int) count;
     }
 
+    /** Most tags and lengths take one byte. This is small enough to be inlined wherever it is called. */
     private long varint() {
+        if (position < bytes.length && bytes[position] >= 0) {
+            return bytes[position++];
+        }
+        return longerVarint();
+    }
+
+    private long longerVarint() {
         int at = position;
         long value = 0;
         for (int shift = 0; shift < Long.SIZE; shift += 7) {
