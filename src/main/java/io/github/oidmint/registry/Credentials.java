@@ -28,7 +28,7 @@ final class Credentials {
     private static final String TOKEN = "bearer.auth.token";
     private static final String CLUSTER = "bearer.auth.logical.cluster";
     private static final String OAUTH = "OAUTHBEARER";
-    private static final String KAFKAS_OAUTH = "SASL_OAUTHBEARER_INHERIT";
+    private static final String INHERITED_OAUTH = "SASL_OAUTHBEARER_INHERIT";
 
     private final Map<String, String> headers = new HashMap<>();
     private final List<String> secrets = new ArrayList<>();
@@ -79,13 +79,13 @@ final class Credentials {
 
     private static boolean fetchesTokens(RegistrySettings settings) {
         return settings.text(BEARER_SOURCE)
-                .filter(Set.of(OAUTH, KAFKAS_OAUTH)::contains)
+                .filter(Set.of(OAUTH, INHERITED_OAUTH)::contains)
                 .isPresent();
     }
 
     private static void refuseOtherSources(RegistrySettings settings) {
         requireSource(settings, BASIC_SOURCE, List.of("URL", "USER_INFO", "SASL_INHERIT"));
-        requireSource(settings, BEARER_SOURCE, List.of("STATIC_TOKEN", OAUTH, KAFKAS_OAUTH));
+        requireSource(settings, BEARER_SOURCE, List.of("STATIC_TOKEN", OAUTH, INHERITED_OAUTH));
         Set<String> ofTheSource = fetchesTokens(settings) ? Tokens.KEYS : Set.of(TOKEN);
         for (String key : settings.family("bearer.auth.").keySet()) {
             if (!Set.of(BEARER_SOURCE, CLUSTER, POOL).contains(key)
@@ -134,7 +134,7 @@ final class Credentials {
     }
 
     private void useBearer(RegistrySettings settings, Transport transport) {
-        if (settings.text(BEARER_SOURCE).equals(Optional.of(KAFKAS_OAUTH))) {
+        if (settings.text(BEARER_SOURCE).equals(Optional.of(INHERITED_OAUTH))) {
             KafkaLogin.lendOAuth(settings);
         }
         if (fetchesTokens(settings)) {

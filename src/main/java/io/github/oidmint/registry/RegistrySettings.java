@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 final class RegistrySettings {
     static final String PREFIX = "schema.registry.";
 
-    private static final Logger log = LoggerFactory.getLogger(RegistrySettings.class);
+    private static final Logger LOG = LoggerFactory.getLogger(RegistrySettings.class);
 
     /** Keys that need no prefix. Kafka's own clients have none of them. */
     private static final Set<String> PLAIN_KEYS = Set.of(
@@ -61,7 +61,7 @@ final class RegistrySettings {
         values.keySet().stream()
                 .filter(key -> !isSetting(key) && !TlsSettings.isKey(key) && !KafkaLogin.isKey(key))
                 .filter(key -> !key.equals("url") && !key.equals("url.randomize"))
-                .forEach(key -> log.warn("Ignoring {}{}: the registry client has no such setting", PREFIX, key));
+                .forEach(key -> LOG.warn("Ignoring {}{}: the registry client has no such setting", PREFIX, key));
     }
 
     private static Map<String, String> resolved(Map<?, ?> settings) {
