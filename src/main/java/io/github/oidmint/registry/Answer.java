@@ -28,8 +28,14 @@ record Answer(Endpoint endpoint, Request request, int status, JsonNode json) {
         return status == 403 && (errorCode() == 40301 || errorCode() == 403);
     }
 
-    boolean isInvalidSchema() {
-        return status == 422 && errorCode() == 42201;
+    /**
+     * Apicurio has the same code, with other words. It must not get Confluent's setting: it answers that with 500, and
+     * after two of those fails its own liveness probe.
+     */
+    boolean failsConfluentValidation() {
+        return status == 422
+                && errorCode() == 42201
+                && json.path("message").asText().contains("Invalid schema");
     }
 
     /** "Not found" if this is about the subject's namesake: Confluent goes on from the default context to all others. */
@@ -105,7 +111,7 @@ record Answer(Endpoint endpoint, Request request, int status, JsonNode json) {
                         + "Set the subject's compatibility to NONE, or use another topic.";
             case 413, 422 ->
                 "Check that the schema is valid and not too large, and that the registry is not read-only."
-                        + (isInvalidSchema()
+                        + (failsConfluentValidation()
                                 ? " Confluent takes an old schema's flaws if the subject has validateNewSchemas=false."
                                 : "");
             default -> CHECK_URL;

@@ -76,10 +76,10 @@ public final class HttpSchemaRegistry implements SchemaRegistry {
         }
         String hint = subjectHint == null ? "" : "?subject=" + Request.encode(subjectHint);
         Answer answer = servers.send(Request.get("/schemas/ids/" + id + hint));
-        if (answer.isNotFound()
+        if ((answer.isNotFound() || answer.isDenied())
                 && subjectHint != null
                 && !answer.endpoint().context().isEmpty()) {
-            // Within a context, Confluent takes the hint for a filter.
+            // Within a context, the hint is a filter. Redpanda with ACLs denies what that leaves out.
             answer = servers.send(Request.get("/schemas/ids/" + id));
         }
         if (isDeniedForThisSchemaAlone(answer, subjectHint)) {

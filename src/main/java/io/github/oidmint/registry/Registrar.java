@@ -1,11 +1,14 @@
 package io.github.oidmint.registry;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.Warning;
 import io.github.oidmint.Warnings;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -17,6 +20,8 @@ import java.util.stream.Stream;
  * @param unconfigured the new subjects whose compatibility is yet to be set. A retry could not tell them from old ones
  */
 record Registrar(Failover servers, boolean writes, boolean normalizes, Warnings warnings, Set<String> unconfigured) {
+    private static final String FAILED_LOOK_UP = "Error while looking up schema";
+
     Registrar(Failover servers, boolean writes, boolean normalizes, Warnings warnings) {
         this(servers, writes, normalizes, warnings, ConcurrentHashMap.newKeySet());
     }
@@ -40,9 +45,11 @@ record Registrar(Failover servers, boolean writes, boolean normalizes, Warnings 
     private int findOrAdd(String subject, RegistrySchema schema) {
         warnIfEncrypted(subject, schema);
         ObjectNode body = SchemaPayload.write(schema);
-        Answer known = servers.send(post(subject, "", body)).within(subject);
-        if (!known.isNotFound() && (!writes || extras(known.json(), body).isEmpty())) {
-            return known.id();
+        Optional<Answer> known = lookUp(subject, body);
+        known.flatMap(answer -> SchemaPayload.read(answer.json()))
+                .ifPresent(stored -> requireSameFieldOrder(subject, stored, schema));
+        if (known.isPresent() && (!writes || extras(known.get().json(), body).isEmpty())) {
+            return known.get().id();
         }
         if (!writes) {
             throw notRegistered(subject, body);
@@ -54,10 +61,43 @@ record Registrar(Failover servers, boolean writes, boolean normalizes, Warnings 
         // What a registration leaves out, it inherits. Another version's rules would have consumers decrypt plain text.
         extras(latest.json(), body).forEach(body::putObject);
         Answer added = add(subject, body);
-        if (added.isInvalidSchema() && turnOffValidation(subject)) {
+        if (added.failsConfluentValidation() && turnOffValidation(subject)) {
             added = add(subject, body);
         }
         return added.id();
+    }
+
+    private Optional<Answer> lookUp(String subject, JsonNode body) {
+        try {
+            return Optional.of(servers.send(post(subject, "", body)).within(subject))
+                    .filter(answer -> !answer.isNotFound());
+        } catch (RegistryUnavailableException e) {
+            // Redpanda answers 500 for a schema that it finds invalid. Only a registration tells that from an outage.
+            if (writes && String.valueOf(e.getMessage()).contains(FAILED_LOOK_UP)) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /** An early Apicurio 2 may sort a record's fields to compare schemas. With that id, consumers would mix values up. */
+    private static void requireSameFieldOrder(String subject, RegistrySchema stored, RegistrySchema ours) {
+        List<String> storedNames = fieldNames(stored);
+        List<String> ourNames = fieldNames(ours);
+        if (!storedNames.equals(ourNames) && Set.copyOf(storedNames).equals(Set.copyOf(ourNames))) {
+            throw new SetupException(("The registry takes the output schema for a version of %s with its fields in "
+                            + "another order, which would misread the bytes. Set normalize.schemas=false, and in "
+                            + "Apicurio, registry.ccompat.use-canonical-hash=false.")
+                    .formatted(subject));
+        }
+    }
+
+    private static List<String> fieldNames(RegistrySchema schema) {
+        return Transport.parse(schema.text().getBytes(UTF_8))
+                .path("fields")
+                .valueStream()
+                .map(field -> field.path("name").asText())
+                .toList();
     }
 
     Answer add(String subject, JsonNode body) {

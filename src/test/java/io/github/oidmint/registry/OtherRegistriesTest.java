@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import io.github.oidmint.SetupException;
 import io.github.oidmint.Warnings;
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.confluent.InputSchema;
+import io.github.oidmint.format.confluent.PreparedSchemas;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
@@ -19,7 +22,11 @@ class OtherRegistriesTest {
     private static final RegistrySchema SCHEMA = RegistrySchema.avro("\"int\"");
     private static final String STORED = "{\"id\":7,\"subject\":\"%s\",\"schema\":\"\\\"int\\\"\"}";
     private static final String NO_SUBJECT = "{\"error_code\":40401,\"message\":\"Subject 'out' not found.\"}";
-    private static final String INVALID = "{\"error_code\":42201,\"message\":\"Invalid default for field n\"}";
+    private static final String INVALID =
+            "{\"error_code\":42201,\"message\":\"Invalid schema of type AVRO, details: Invalid default for field n\"}";
+    private static final String NO_ACLS = "{\"error_code\":403,\"message\":\"Forbidden (missing required ACLs)\"}";
+    private static final String FAILED_LOOK_UP =
+            "{\"error_code\":500,\"message\":\"Error while looking up schema under subject out\"}";
 
     @AutoClose
     private final FakeServer fake = FakeServer.http();
@@ -29,12 +36,50 @@ class OtherRegistriesTest {
 
     @Test
     void redpandaDeniesAMissingIdWithTheCode403() {
-        fake.otherwise(answer(403, "{\"error_code\":403,\"message\":\"Forbidden (missing required ACLs)\"}"));
+        fake.otherwise(answer(403, NO_ACLS));
         client.ping();
         assertThatExceptionOfType(SetupException.class).isThrownBy(() -> client.findById(7, "in"));
 
         fake.on("GET /subjects/in/versions/latest", 200, STORED.formatted("in"));
         assertThat(client.findById(7, "in")).isEmpty();
+    }
+
+    @Test
+    void redpandaDeniesWhatTheHintLeavesOutOfAContext() {
+        fake.on(
+                "GET /contexts/.eu/schemas/ids/7",
+                exchange -> (exchange.getRequestURI().getQuery() == null
+                                ? answer(200, "{\"schema\":\"\\\"int\\\"\"}")
+                                : answer(403, NO_ACLS))
+                        .handle(exchange));
+        fake.on("GET /contexts/.eu/subjects/in/versions/latest", 200, STORED.formatted(":.eu:in"));
+        fake.otherwise(answer(403, NO_ACLS));
+        HttpSchemaRegistry inContext = clientFor(fake.url() + "/contexts/.eu");
+        assertThat(inContext.findById(7, "in")).contains(SCHEMA);
+        assertThat(inContext.findById(8, "in")).isEmpty();
+    }
+
+    @Test
+    void redpandaAnswersTheLookUpOfAnInvalidSchemaWith500() {
+        fake.on("POST /subjects/out", 500, FAILED_LOOK_UP);
+        fake.on("GET /subjects/out/versions/latest", 200, STORED.formatted("out"));
+        fake.on(
+                "POST /subjects/out/versions",
+                422,
+                "{\"error_code\":422,\"message\":\"Invalid schema: no such type\"}");
+        assertThatExceptionOfType(SetupException.class)
+                .isThrownBy(() -> client.register("out", SCHEMA))
+                .withMessageContaining("no such type");
+    }
+
+    @Test
+    void aFailedLookUpStaysAnOutageIfNoRegistrationSaysOtherwise() {
+        fake.on("GET /subjects/out/versions/latest", 200, STORED.formatted("out"));
+        fake.otherwise(answer(500, FAILED_LOOK_UP));
+        assertThatExceptionOfType(RegistryUnavailableException.class)
+                .isThrownBy(() -> fake.client("auto.register.schemas", "false").register("out", SCHEMA));
+        assertThat(fake.lines()).containsOnly("POST /subjects/out?normalize=false");
+        assertThatExceptionOfType(RegistryUnavailableException.class).isThrownBy(() -> client.register("out", SCHEMA));
     }
 
     @Test
@@ -44,6 +89,17 @@ class OtherRegistriesTest {
         assertThatExceptionOfType(SetupException.class)
                 .isThrownBy(() -> client.register("out", SCHEMA))
                 .withMessageContaining("permission to write the subject");
+    }
+
+    @Test
+    void karapaceSaysNotFoundForADeniedReference() {
+        RegistrySchema referring = RegistrySchema.avro("\"A\"", new RegistrySchema.Reference("A", "out", 1));
+        fake.on("GET /schemas/ids/7", 200, SchemaPayload.write(referring).toString());
+        fake.otherwise(answer(404, NO_SUBJECT));
+        var schemas = new PreparedSchemas<>(client, "in", RegistrySchema.AVRO, InputSchema::stored);
+        assertThatExceptionOfType(BadRecordException.class)
+                .isThrownBy(() -> schemas.get(new SchemaId.Numeric(7)))
+                .withMessageContaining("let oidmint read that subject");
     }
 
     @Test
@@ -112,6 +168,34 @@ class OtherRegistriesTest {
 
         assertThatExceptionOfType(SetupException.class).isThrownBy(() -> client.registerInput("in", SCHEMA));
         assertThat(fake.calls).hasSize(1);
+    }
+
+    @Test
+    void apicurioIsSparedConfluentsSetting() {
+        fake.on("GET /subjects/out/versions/latest", 200, STORED.formatted("out"));
+        fake.on("POST /subjects/out/versions", 422, "{\"error_code\":42201,\"message\":\"Unresolved reference\"}");
+        assertThatExceptionOfType(SetupException.class)
+                .isThrownBy(() -> client.register("out", SCHEMA))
+                .withMessageNotContaining("validateNewSchemas");
+        assertThat(fake.lines()).doesNotContain("PUT /config/out");
+    }
+
+    @Test
+    void apicurio2FindsASchemaWhoseFieldsAreInAnotherOrder() {
+        fake.on(
+                "POST /subjects/out",
+                200,
+                SchemaPayload.write(recordOf("a", "b")).put("id", 7).toString());
+        assertThat(client.register("out", recordOf("a", "b"))).isEqualTo(7);
+        assertThatExceptionOfType(SetupException.class)
+                .isThrownBy(() -> client.register("out", recordOf("b", "a")))
+                .withMessageContainingAll("another order", "use-canonical-hash");
+    }
+
+    private static RegistrySchema recordOf(String first, String second) {
+        return RegistrySchema.avro("""
+                {"type":"record","name":"R","fields":[{"name":"%s","type":"int"},{"name":"%s","type":"int"}]}\
+                """.formatted(first, second));
     }
 
     @Test

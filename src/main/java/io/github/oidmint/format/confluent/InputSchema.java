@@ -126,7 +126,9 @@ public final class InputSchema {
     private static UnusableSchemaException unknown(Reference reference) {
         return new UnusableSchemaException(
                 Reason.UNKNOWN_SCHEMA,
-                "references version %s of subject %s, which is not in the registry. Register it."
+                // Karapace says "not found" for what it denies.
+                ("references version %s of subject %s, which is not in the registry. Register it. "
+                                + "If it is there, let oidmint read that subject.")
                         .formatted(reference.version(), Excerpt.of(reference.subject())));
     }
 }
