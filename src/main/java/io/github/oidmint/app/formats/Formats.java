@@ -6,15 +6,10 @@ import java.util.List;
 
 /** Every format. */
 public final class Formats {
-    public static final Format AVRO = new Avro();
-    public static final Format JSON = new Json();
-    public static final Format BSON = new Bson();
-    public static final Format PROTOBUF = new Protobuf();
-    public static final Format JSON_SCHEMA = new JsonSchema();
-    public static final Format CONNECT_JSON = new ConnectJson();
-
-    /** In the order in which the help lists them, and in which {@code consume} tries them on a value. */
-    public static final List<Format> ALL = List.of(AVRO, JSON, BSON, PROTOBUF, JSON_SCHEMA, CONNECT_JSON);
+    public static final Format AVRO = Format.AVRO;
+    public static final Format JSON = Format.JSON;
+    public static final Format BSON = Format.BSON;
+    public static final List<Format> ALL = List.of(Format.values());
 
     private Formats() {}
 

@@ -126,6 +126,28 @@ class JsonSchemaFormatTest {
                 'properties':{'n':{'minimum':1.10,'connect.index':0},'reply':{'connect.index':1,'$ref':'#/$defs/Nested'}}}}}""")), json(" {'_id':'" + HEX + "','n':2 }")));
     }
 
+    /** $S is the id's declaration, and $R the root's demand for it. */
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            true                                     | {'properties':{$S},$R}
+            {'maxProperties':1,'const':{},'enum':[{}]} | {'maxProperties':2,'properties':{$S},$R}
+            {'propertyNames':{'maxLength':1}}        | {'propertyNames':{'anyOf':[{'enum':['_id']},{'maxLength':1}]},'properties':{$S},$R}
+            {'patternProperties':{'^a':false,'d':false}} | {'patternProperties':{'^a':false,'d':{'anyOf':[false,{'type':'string'}]}},'properties':{$S},$R}
+            {'dependencies':{'_id':{'type':'null'}}} | {'dependencies':{'_id':{'anyOf':[{'type':'null'},{}]}},'properties':{$S},$R}
+            {'not':{'minProperties':2}}              | {'properties':{$S},$R}
+            {'oneOf':[{'minProperties':2},true]}     | {'anyOf':[{'minProperties':2},true],$R}
+            {'oneOf':[{'additionalProperties':false}]} | {'oneOf':[{'additionalProperties':false,'properties':{$S}}],$R}
+            {'if':{'minProperties':2},'then':false}  | {'allOf':[{'anyOf':[{'allOf':[{'minProperties':2},false]},{}]}],'properties':{$S},$R}
+            {'properties':{'_id':{'type':'null','title':'T','default':null}}} | {'properties':{'_id':{'type':'string','title':'T'}},$R}
+            {'$ref':'#/$defs/A','title':'T','$defs':{'A':{'items':{'$ref':'#/$defs/A'}}}} | {'items':{'$ref':'#/definitions/A'},'title':'T','properties':{$S},$R,'definitions':{'A':{'items':{'$ref':'#/definitions/A'}}}}
+            {$20,'$ref':'#/$defs/A','type':'object','$defs':{'A':{}}} | {$20,'type':'object','allOf':[{}],'properties':{$S},$R}
+            """)
+    void eachRuleAlwaysGivesTheSameText(String schema, String derived) {
+        assertThat(new Topic(expand(schema)).send("{}").schema())
+                .isEqualTo(json(
+                        expand(derived).replace("$S", "'_id':{'type':'string'}").replace("$R", "'required':['_id']")));
+    }
+
     @ParameterizedTest
     @CsvSource({"oneOf", "anyOf"})
     void aUnionDeclaresTheIdOnlyInItsBranches(String union) {
