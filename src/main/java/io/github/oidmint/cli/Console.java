@@ -26,6 +26,10 @@ import java.util.function.Supplier;
  * @param isTerminal whether a person is watching {@code err}
  */
 record Console(InputStream in, PrintStream out, PrintStream err, boolean isTerminal) {
+    static final int STDIN = 0;
+    static final int STDOUT = 1;
+    private static final int STDERR = 2;
+
     private static final int FILE_TYPE = 0xf000;
     private static final int PIPE = 0x1000;
     private static final int SOCKET = 0xc000;
@@ -37,7 +41,7 @@ record Console(InputStream in, PrintStream out, PrintStream err, boolean isTermi
 
     static Console system() {
         var out = new BufferedOutputStream(new FileOutputStream(FileDescriptor.out), 1 << 16);
-        return new Console(System.in, new PrintStream(out, false, UTF_8), System.err, isTerminal(2));
+        return new Console(System.in, new PrintStream(out, false, UTF_8), System.err, isTerminal(STDERR));
     }
 
     /** Does the work, and meanwhile shows its progress if a person is watching. Another thread asks for that. */
@@ -54,19 +58,22 @@ record Console(InputStream in, PrintStream out, PrintStream err, boolean isTermi
         try {
             return work.get();
         } finally {
-            CompletableFuture.runAsync(
-                            () -> {
-                                timer.shutdown();
-                                err.print(CLEAR);
-                            },
-                            timer)
-                    .join();
+            // On the timer's own thread, so that no progress follows.
+            CompletableFuture.runAsync(timer::shutdown, timer).join();
+            clearProgress();
         }
     }
 
-    /** For work whose data would be mixed up with its progress on one screen. */
-    Console forData() {
-        return new Console(in, out, err, isTerminal && !isTerminal(1));
+    /** Makes room for a line, which may be shorter than the progress. */
+    void clearProgress() {
+        if (isTerminal) {
+            err.print(CLEAR);
+        }
+    }
+
+    /** Shows no progress if this descriptor is a terminal too: it would run through what is typed or printed there. */
+    Console beside(int descriptor) {
+        return new Console(in, out, err, isTerminal && !isTerminal(descriptor));
     }
 
     /** Throws if output was lost, as on a full disk. A pipe whose reader has had enough, like {@code head}, is no failure. */

@@ -15,6 +15,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 
 @Command(
@@ -27,6 +28,16 @@ import picocli.CommandLine.Command;
         })
 final class DeadLettersCommand {
     private interface LettersVerb extends Verb {
+        int run(Cluster cluster, String topic, Settings settings, Console console);
+
+        @Override
+        default int run(Settings settings, Console console) {
+            String topic = settings.get(Options.TOPIC);
+            try (Cluster cluster = Cluster.connect(settings.kafka())) {
+                return run(cluster, topic, settings, console);
+            }
+        }
+
         @Override
         default boolean mustFinish(Settings settings) {
             return true;
@@ -41,18 +52,15 @@ final class DeadLettersCommand {
         }
 
         @Override
-        public int run(Settings settings, Console console) {
-            String topic = settings.get(Options.TOPIC);
-            try (Cluster cluster = Cluster.connect(settings.kafka())) {
-                Backlog backlog = Backlog.of(
-                        cluster, topic, settings.find(Options.LETTERS_FROM).orElse(null));
-                backlog.loss().or(backlog::doubt).ifPresent(console.err()::println);
-                backlog.beginning().ifPresent(console.err()::println);
-                List<Tally.Row> rows = count(backlog, console);
-                rows.forEach(row -> console.out().println(settings.get(Options.JSON) ? json(row) : text(row)));
-                if (rows.isEmpty() && !settings.get(Options.JSON)) {
-                    console.err().println("No letter waits in " + topic + ".");
-                }
+        public int run(Cluster cluster, String topic, Settings settings, Console console) {
+            Backlog backlog = Backlog.of(
+                    cluster, topic, settings.find(Options.LETTERS_FROM).orElse(null));
+            backlog.loss().or(backlog::doubt).ifPresent(console.err()::println);
+            backlog.beginning().ifPresent(console.err()::println);
+            List<Tally.Row> rows = tally(backlog, console).rows();
+            rows.forEach(row -> console.out().println(settings.get(Options.JSON) ? json(row) : text(row)));
+            if (rows.isEmpty() && !settings.get(Options.JSON)) {
+                console.err().println("No letter waits in " + topic + ".");
             }
             return 0;
         }
@@ -93,29 +101,31 @@ final class DeadLettersCommand {
         }
 
         @Override
-        public int run(Settings settings, Console console) {
-            String topic = settings.get(Options.TOPIC);
+        public int run(Cluster cluster, String topic, Settings settings, Console console) {
             OffsetSpec startFrom = settings.find(Options.LETTERS_FROM).orElse(null);
-            try (Cluster cluster = Cluster.connect(settings.kafka());
-                    Bookmark bookmark = settings.get(Options.DRY_RUN)
-                            ? null
-                            : new Bookmark(cluster, settings.kafka(), topic, startFrom);
-                    Resend resend = new Resend(
-                            cluster,
-                            bookmark == null ? Backlog.of(cluster, topic, startFrom) : bookmark.backlog(),
-                            bookmark,
-                            line -> {
-                                console.out().println(line);
-                                if (console.out().checkError()) {
-                                    throw new SetupException(
-                                            "Cannot write to standard output, so letters would be passed in silence. Resend again, with the output in a file.");
-                                }
-                            })) {
-                try {
-                    return console.showing(resend::progress, resend::run) ? 0 : 1;
-                } finally {
-                    console.err().println(resend.summary());
-                }
+            if (settings.get(Options.DRY_RUN)) {
+                return resend(cluster, Backlog.of(cluster, topic, startFrom), null, console);
+            }
+            try (Bookmark bookmark = new Bookmark(cluster, settings.kafka(), topic, startFrom)) {
+                return resend(cluster, bookmark.backlog(), bookmark, console);
+            }
+        }
+
+        private static int resend(Cluster cluster, Backlog backlog, @Nullable Bookmark bookmark, Console console) {
+            Resend resend = new Resend(cluster, backlog, bookmark, line -> report(line, console));
+            try (resend) {
+                return console.showing(resend::progress, resend::run) ? 0 : 1;
+            } finally {
+                console.err().println(resend.summary());
+            }
+        }
+
+        private static void report(String line, Console console) {
+            console.clearProgress();
+            console.out().println(line);
+            if (console.out().checkError()) {
+                throw new SetupException(
+                        "Cannot write to standard output, so letters would be passed in silence. Resend again, with the output in a file.");
             }
         }
     }
@@ -128,14 +138,10 @@ final class DeadLettersCommand {
         }
 
         @Override
-        public int run(Settings settings, Console console) {
-            String topic = settings.get(Options.TOPIC);
-            try (Cluster cluster = Cluster.connect(settings.kafka());
-                    Bookmark bookmark = new Bookmark(cluster, settings.kafka(), topic, null)) {
+        public int run(Cluster cluster, String topic, Settings settings, Console console) {
+            try (Bookmark bookmark = new Bookmark(cluster, settings.kafka(), topic, null)) {
                 bookmark.backlog().loss().ifPresent(console.err()::println);
-                long letters = count(bookmark.backlog(), console).stream()
-                        .mapToLong(Tally.Row::count)
-                        .sum();
+                long letters = tally(bookmark.backlog(), console).count();
                 bookmark.moveToEnd();
                 console.err().println("Skipped " + letters + " letter(s).");
             }
@@ -143,8 +149,8 @@ final class DeadLettersCommand {
         }
     }
 
-    private static List<Tally.Row> count(Backlog backlog, Console console) {
+    private static Tally tally(Backlog backlog, Console console) {
         Tally tally = new Tally();
-        return console.showing(() -> "Counting letters: " + tally.count(), () -> tally.of(backlog));
+        return console.showing(() -> "Counting letters: " + tally.count(), () -> tally.read(backlog));
     }
 }

@@ -83,8 +83,10 @@ final class DemoCommand implements Verb {
 
     private void show(DocumentFile file, Console console) throws InterruptedException {
         Job job = Job.of(sandboxSettings());
-        long sent = new Upload(file, console.isTerminal() ? console.err() : null)
-                .send(sandboxSettings().kafka(), 1);
+        Upload upload = new Upload(file);
+        Console watched = "-".equals(path) ? console.beside(Console.STDIN) : console;
+        long sent = watched.showing(
+                upload::progress, () -> upload.send(sandboxSettings().kafka(), 1));
         DemoReport report = new DemoReport(
                 printer(file.format(), INPUT), printer(job.routes().get(0).outputFormat(), OUTPUT));
         Service service = new Service(job);

@@ -25,7 +25,8 @@ final class EnrichCommand implements Verb {
     @Override
     public int run(Settings settings, Console console) {
         Enrichment enrichment = new Enrichment(path, settings);
-        console.forData().showing(enrichment::progress, () -> enrichment.write(console.in(), console.out()));
+        console.beside(Console.STDOUT)
+                .showing(enrichment::progress, () -> enrichment.write(console.in(), console.out()));
         return 0;
     }
 }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.InterruptException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
@@ -39,7 +40,7 @@ final class ProduceCommand implements Verb {
     }
 
     @Override
-    public int run(Settings settings, Console console) throws IOException, InterruptedException {
+    public int run(Settings settings, Console console) throws IOException {
         Map<String, Object> kafka = settings.kafka();
         var request = new DocumentFile.Request(
                 path,
@@ -59,17 +60,19 @@ final class ProduceCommand implements Verb {
             if (settings.get(Options.SKIP_BAD)) {
                 file.skipBad(fault -> {
                     faults.incrementAndGet();
-                    console.err().println((console.isTerminal() ? Upload.CLEAR_LINE : "") + Secrets.safeLine(fault));
+                    console.clearProgress();
+                    console.err().println(Secrets.safeLine(fault));
                 });
             }
             if (!records && file.format().needsRegistry()) {
                 // Refuses missing or wrong registry settings now, and not after the first document was typed.
                 settings.registry();
             }
-            Upload upload = new Upload(file, console.isTerminal() ? console.err() : null);
+            Upload upload = new Upload(file);
+            Console watched = request.isStandardInput() ? console.beside(Console.STDIN) : console;
             try {
-                upload.send(kafka, settings.get(Options.PARTITIONS));
-            } catch (InterruptedException e) {
+                watched.showing(upload::progress, () -> upload.send(kafka, settings.get(Options.PARTITIONS)));
+            } catch (InterruptException e) {
                 console.err().println("Stopped. " + upload.summary());
                 throw e;
             }

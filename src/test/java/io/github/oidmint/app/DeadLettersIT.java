@@ -330,7 +330,7 @@ class DeadLettersIT {
         Backlog backlog = Backlog.of(TestCluster.cluster(), pipeline.deadLetters(), null);
         deleteBefore(pipeline.deadLetters(), 1);
 
-        assertThatThrownBy(() -> new Tally().of(backlog)).hasMessageContaining("were deleted while they were read");
+        assertThatThrownBy(() -> new Tally().read(backlog)).hasMessageContaining("were deleted while they were read");
     }
 
     @Test

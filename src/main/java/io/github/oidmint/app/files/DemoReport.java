@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.github.oidmint.app.settings.Secrets;
 import io.github.oidmint.id.InstanceName;
 import io.github.oidmint.id.ObjectId;
+import io.github.oidmint.streams.DeadLetters;
 import java.io.PrintStream;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -65,8 +66,8 @@ public final class DemoReport {
         results++;
         if (deadLettersByOffset.size() < SHOWN) {
             deadLettersByOffset.put(
-                    Long.valueOf(header(record, "__streams.errors.offset")),
-                    header(record, "oidmint.error.reason") + ": " + header(record, "__streams.errors.message"));
+                    Long.valueOf(header(record, DeadLetters.OFFSET)),
+                    header(record, DeadLetters.REASON) + ": " + header(record, DeadLetters.MESSAGE));
         }
     }
 

@@ -40,8 +40,8 @@ public final class DocumentFile implements Closeable {
     private final InputStream in;
     private final Documents documents;
     private final Format format;
+    private final @Nullable RecordLine lines;
     private final Map<String, Integer> schemaIds = new HashMap<>();
-    private @Nullable RecordLine lines;
     private @Nullable Consumer<String> reports;
 
     /**
@@ -91,11 +91,13 @@ public final class DocumentFile implements Closeable {
         }
     }
 
-    private DocumentFile(Request request, InputStream in, Documents documents, Format format) {
+    private DocumentFile(
+            Request request, InputStream in, Documents documents, Format format, @Nullable RecordLine lines) {
         this.request = request;
         this.in = in;
         this.documents = documents;
         this.format = format;
+        this.lines = lines;
     }
 
     /** Opens the file and its schema. Connects to nothing. */
@@ -104,14 +106,14 @@ public final class DocumentFile implements Closeable {
         Schema schema = request.schema() == null ? null : readSchema(request.schema());
         InputStream in = request.isStandardInput() ? standardInput : openFile(request.path());
         if (schema != null) {
-            return new DocumentFile(request, in, new AvroFromJson(in, schema), Formats.AVRO);
+            return new DocumentFile(request, in, new AvroFromJson(in, schema), Formats.AVRO, null);
         }
         try {
             // Standard input is left alone: a look at it could wait for ever.
             if (request.format() == null && !request.isStandardInput()) {
                 format = format.recognise(in);
             }
-            return new DocumentFile(request, in, format.read(in), format);
+            return new DocumentFile(request, in, format.read(in), format, null);
         } catch (UnreadableException | IOException e) {
             in.close();
             throw unreadable(request.name(), e);
@@ -124,13 +126,9 @@ public final class DocumentFile implements Closeable {
             throw new ConfigException("Records are sent byte for byte, and not encoded. Remove --schema.");
         }
         InputStream in = request.isStandardInput() ? standardInput : openFile(request.path());
-        var file = new DocumentFile(
-                request,
-                in,
-                new JsonDocuments(in, true, RecordLine.MAX_BYTES),
-                requireNonNullElse(request.format(), Formats.JSON));
-        file.lines = new RecordLine(request.topic(), keepPartitions);
-        return file;
+        Documents lines = new JsonDocuments(in, true, RecordLine.MAX_BYTES);
+        Format format = requireNonNullElse(request.format(), Formats.JSON);
+        return new DocumentFile(request, in, lines, format, new RecordLine(request.topic(), keepPartitions));
     }
 
     private static Schema readSchema(Path file) {
@@ -154,7 +152,7 @@ public final class DocumentFile implements Closeable {
         return new ConfigException("Cannot read %s: %s".formatted(place, cause.getMessage()));
     }
 
-    public Request request() {
+    Request request() {
         return request;
     }
 
@@ -173,7 +171,8 @@ public final class DocumentFile implements Closeable {
     }
 
     /** The next record, or null at the end. */
-    public @Nullable ProducerRecord<byte[], byte[]> nextRecord() {
+    @Nullable
+    ProducerRecord<byte[], byte[]> nextRecord() {
         try {
             while (true) {
                 try {
@@ -216,7 +215,7 @@ public final class DocumentFile implements Closeable {
     }
 
     /** Where the latest document is, such as {@code posts.jsonl, line 7}. */
-    public String place() {
+    String place() {
         return request.name() + ", " + documents.place();
     }
 

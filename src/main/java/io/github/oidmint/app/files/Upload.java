@@ -3,19 +3,15 @@ package io.github.oidmint.app.files;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.app.settings.Diagnosis;
 import io.github.oidmint.kafka.Cluster;
-import java.io.PrintStream;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigException;
+import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,26 +20,18 @@ import org.jspecify.annotations.Nullable;
  * and a failed send or a Ctrl-C must not wait for the next line.
  */
 public final class Upload {
-    private static final Duration PROGRESS_INTERVAL = Duration.ofMillis(250);
+
     private static final Duration LAST_ANSWERS = Duration.ofSeconds(1);
     /** The default is too small to encode Avro unions 1,000 levels deep. */
     private static final int READER_STACK_BYTES = 16 << 20;
 
-    public static final String CLEAR_LINE = "\r\033[K";
-
     private final DocumentFile file;
-    private final @Nullable PrintStream terminal;
     private final String topic;
     private final AtomicLong acknowledged = new AtomicLong();
-    private final CompletableFuture<Void> outcome = new CompletableFuture<>();
-    private final ExecutorService reader = Executors.newSingleThreadExecutor(Upload::readerThread);
+    private final CompletableFuture<Long> outcome = new CompletableFuture<>();
 
-    /** @param terminal where a person watches the progress, if one does */
-    @SuppressWarnings("SystemConsoleNull")
-    public Upload(DocumentFile file, @Nullable PrintStream terminal) {
+    public Upload(DocumentFile file) {
         this.file = file;
-        // Progress would run through what a person is typing.
-        this.terminal = file.request().isStandardInput() && System.console() != null ? null : terminal;
         this.topic = file.request().topic();
     }
 
@@ -52,26 +40,32 @@ public final class Upload {
      *
      * @param partitions for the topic, if it is missing
      */
-    public long send(Map<String, Object> kafka, int partitions) throws InterruptedException {
+    public long send(Map<String, Object> kafka, int partitions) {
         try {
             // A wrong kind of file is then refused before any connection, and leaves no topic behind.
-            var first = file.request().isStandardInput() ? null : Cluster.await(reader.submit(file::nextRecord));
+            var first = file.request().isStandardInput()
+                    ? null
+                    : Cluster.await(CompletableFuture.supplyAsync(file::nextRecord, Upload::startReader));
             try (Cluster cluster = Cluster.connect(kafka)) {
                 TargetTopic target = TargetTopic.prepare(cluster, topic, partitions, file.holdsRecords());
-                sendAll(first, target, cluster.producer(target.producerSettings(kafka)));
+                return sendAll(first, target, cluster.producer(target.producerSettings(kafka)));
             }
-            return acknowledged.get();
+        } catch (InterruptException e) {
+            throw e;
         } catch (RuntimeException e) {
             throw withSummary(e);
-        } finally {
-            reader.shutdown();
         }
     }
 
-    private static Thread readerThread(Runnable work) {
+    private static void startReader(Runnable work) {
         Thread thread = new Thread(null, work, "oidmint-produce", READER_STACK_BYTES);
         thread.setDaemon(true);
-        return thread;
+        thread.start();
+    }
+
+    /** Any thread may ask. */
+    public String progress() {
+        return "Sending to %s: %s".formatted(topic, acknowledged);
     }
 
     /** How many documents Kafka has acknowledged, as a sentence. */
@@ -81,32 +75,19 @@ public final class Upload {
                 .formatted(count, file.holdsRecords() ? "record" : "document", count == 1 ? "" : "s", topic);
     }
 
-    private void sendAll(
-            @Nullable ProducerRecord<byte[], byte[]> first, TargetTopic target, Producer<byte[], byte[]> producer)
-            throws InterruptedException {
-        reader.execute(() -> {
-            try {
-                pump(first, target, producer);
-                outcome.complete(null);
-            } catch (RuntimeException | Error e) {
-                outcome.completeExceptionally(e);
-            }
-        });
+    private long sendAll(
+            @Nullable ProducerRecord<byte[], byte[]> first, TargetTopic target, Producer<byte[], byte[]> producer) {
         try {
-            CountDownLatch done = new CountDownLatch(1);
-            var unused = outcome.whenComplete((result, failure) -> done.countDown());
-            while (!done.await(PROGRESS_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)) {
-                show("Sending to %s: %s".formatted(topic, acknowledged.get()));
-            }
-            Cluster.await(outcome);
+            return Cluster.await(outcome.completeAsync(() -> pump(first, target, producer), Upload::startReader));
         } finally {
-            show("");
             outcome.cancel(false);
+            // Kafka's clients give up closing if the flag is set.
+            boolean unused = Thread.interrupted();
             producer.close(LAST_ANSWERS);
         }
     }
 
-    private void pump(
+    private long pump(
             @Nullable ProducerRecord<byte[], byte[]> first, TargetTopic target, Producer<byte[], byte[]> producer) {
         Callback count = (metadata, failure) -> {
             if (failure == null) {
@@ -133,17 +114,11 @@ public final class Upload {
         } finally {
             producer.flush();
         }
+        return acknowledged.get();
     }
 
     private ProducerRecord<byte[], byte[]> in(int partition, ProducerRecord<byte[], byte[]> keyless) {
         return new ProducerRecord<>(topic, partition, keyless.timestamp(), null, keyless.value(), keyless.headers());
-    }
-
-    private void show(String progress) {
-        if (terminal != null) {
-            terminal.print(CLEAR_LINE + progress);
-            terminal.flush();
-        }
     }
 
     private RuntimeException withSummary(RuntimeException failure) {

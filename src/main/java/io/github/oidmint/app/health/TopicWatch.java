@@ -3,12 +3,12 @@ package io.github.oidmint.app.health;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.app.load.RouteClients;
 import io.github.oidmint.app.route.Topics;
-import io.github.oidmint.app.settings.Diagnosis;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.streams.Destination;
 import io.github.oidmint.streams.ids.KeyMapTopic;
 import java.util.Optional;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.KafkaException;
@@ -106,7 +106,7 @@ public final class TopicWatch implements RouteClients.Watcher {
 
     /** A failure of Streams, in better words if a change to a topic has caused it. */
     public RuntimeException explain(Throwable failure) {
-        if (Diagnosis.causesOf(failure).stream().anyMatch(InvalidRecordException.class::isInstance)) {
+        if (ExceptionUtils.stream(failure).anyMatch(InvalidRecordException.class::isInstance)) {
             requireNoneForgets();
             String output = topics.output().name();
             if (!topics.output().isCompacted() && cluster.require(output).isCompacted()) {

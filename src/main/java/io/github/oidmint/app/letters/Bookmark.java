@@ -1,7 +1,6 @@
 package io.github.oidmint.app.letters;
 
 import io.github.oidmint.SetupException;
-import io.github.oidmint.app.settings.Diagnosis;
 import io.github.oidmint.kafka.ClientSettings;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.Topic;
@@ -9,6 +8,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerGroupMetadata;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -90,7 +90,7 @@ public final class Bookmark implements AutoCloseable {
     }
 
     static RuntimeException explain(RuntimeException failure) {
-        boolean fenced = Diagnosis.causesOf(failure).stream()
+        boolean fenced = ExceptionUtils.stream(failure)
                 .anyMatch(cause -> cause instanceof ProducerFencedException
                         || cause instanceof InvalidProducerEpochException
                         || cause instanceof InvalidTxnStateException);

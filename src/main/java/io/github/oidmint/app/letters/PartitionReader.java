@@ -25,9 +25,8 @@ final class PartitionReader implements AutoCloseable {
     private long end;
 
     PartitionReader(Cluster cluster, IsolationLevel isolation) {
-        // A poll unpacks all of its records at once, and each may take 16 MiB.
-        consumer = cluster.consumer(
-                Map.of("isolation.level", isolation.toString(), "auto.offset.reset", "none", "max.poll.records", 4));
+        consumer =
+                cluster.boundedConsumer(Map.of("isolation.level", isolation.toString(), "auto.offset.reset", "none"));
     }
 
     /** The first offset from this one on that retention has left. */

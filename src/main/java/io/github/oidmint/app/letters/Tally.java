@@ -27,8 +27,7 @@ public final class Tally {
     private final Map<List<String>, Row> rows = new LinkedHashMap<>();
     private final AtomicLong count = new AtomicLong();
 
-    /** Reads the letters, and returns the rows, the largest first. */
-    public List<Row> of(Backlog backlog) {
+    public Tally read(Backlog backlog) {
         backlog.forEach(letter -> {
             Instant time = Instant.ofEpochMilli(letter.record().timestamp());
             Row row = new Row(
@@ -41,6 +40,11 @@ public final class Tally {
             rows.merge(List.of(row.reason(), row.topic()), row, Row::plus);
             count.incrementAndGet();
         });
+        return this;
+    }
+
+    /** The largest first. */
+    public List<Row> rows() {
         return rows.values().stream()
                 .sorted(Comparator.comparingLong(Row::count).reversed())
                 .toList();

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.errors.AuthenticationException;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
  * @param isUsageError whether it could be seen without a connection
  */
 public record Diagnosis(String message, boolean isUsageError) {
-    private static final int MAX_CAUSES = 20;
 
     /** As the JDK's login, the class loader and Kafka's settings each put it. */
     private static final Pattern MISSING_CLASS = Pattern.compile(
@@ -78,9 +77,7 @@ public record Diagnosis(String message, boolean isUsageError) {
 
     /** The failure itself, then its causes. */
     public static List<Throwable> causesOf(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
-                .limit(MAX_CAUSES)
-                .toList();
+        return ExceptionUtils.getThrowableList(failure);
     }
 
     private static @Nullable String explain(Throwable cause) {

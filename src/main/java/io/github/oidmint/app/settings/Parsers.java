@@ -8,6 +8,7 @@ import java.time.OffsetDateTime;
 import java.time.format.DateTimeParseException;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.utils.Utils;
@@ -15,6 +16,7 @@ import org.apache.kafka.common.utils.Utils;
 /** Turns an option's text into its value. Each refusal completes the sentence "It must be ...". */
 final class Parsers {
     private static final int MAX_PORT = 65_535;
+    private static final String WITH_ZONE = "with its zone, such as 2030-01-31T12:00:00Z";
 
     private Parsers() {}
 
@@ -45,17 +47,13 @@ final class Parsers {
         if (text.matches("(?i)earliest|latest")) {
             return text.equalsIgnoreCase("latest") ? OffsetSpec.latest() : OffsetSpec.earliest();
         }
-        try {
-            Instant time = OffsetDateTime.parse(text).toInstant();
-            if (time.isAfter(Instant.now())) {
-                throw new IllegalArgumentException("in the past; latest begins now");
-            }
-            // A negative time has another meaning to Kafka.
-            return OffsetSpec.forTimestamp(time.isBefore(Instant.EPOCH) ? 0 : time.toEpochMilli());
-        } catch (DateTimeParseException e) {
-            throw new IllegalArgumentException(
-                    "earliest, latest, or a time with its zone, such as 2030-01-31T12:00:00Z");
+        Instant time =
+                time(text).orElseThrow(() -> new IllegalArgumentException("earliest, latest, or a time " + WITH_ZONE));
+        if (time.isAfter(Instant.now())) {
+            throw new IllegalArgumentException("in the past; latest begins now");
         }
+        // A negative time has another meaning to Kafka.
+        return OffsetSpec.forTimestamp(time.isBefore(Instant.EPOCH) ? 0 : time.toEpochMilli());
     }
 
     /** There is no {@code latest}: that is what {@code dead-letters skip} is for. */
@@ -70,15 +68,16 @@ final class Parsers {
     }
 
     static Instant idTime(String text) {
-        String expected = "a time from 1970 to 2106 with its zone, such as 2030-01-31T12:00:00Z";
+        return time(text)
+                .filter(time -> !time.isBefore(Instant.EPOCH) && time.getEpochSecond() <= ObjectId.MAX_SECONDS)
+                .orElseThrow(() -> new IllegalArgumentException("a time from 1970 to 2106 " + WITH_ZONE));
+    }
+
+    private static Optional<Instant> time(String text) {
         try {
-            Instant time = OffsetDateTime.parse(text).toInstant();
-            if (time.isBefore(Instant.EPOCH) || time.getEpochSecond() > ObjectId.MAX_SECONDS) {
-                throw new IllegalArgumentException(expected);
-            }
-            return time;
+            return Optional.of(OffsetDateTime.parse(text).toInstant());
         } catch (DateTimeParseException e) {
-            throw new IllegalArgumentException(expected, e);
+            return Optional.empty();
         }
     }
 

@@ -1,6 +1,5 @@
 package io.github.oidmint.app.files.read;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -30,8 +29,6 @@ public final class AvroFromJson implements Documents {
             return encoder.encode(JsonTree.parse(json), root);
         } catch (Misfit e) {
             throw new UnreadableException(e.sentence());
-        } catch (JsonProcessingException e) {
-            throw new UnreadableException("a name holds half of a surrogate pair, which is not text. Correct it.");
         }
     }
 

@@ -2,6 +2,7 @@ package io.github.oidmint.app.files.read;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.DecimalNode;
@@ -32,6 +33,8 @@ final class JsonTree {
             return SchemaTrees.tree(parser, JsonTree::number, () -> {
                 throw new Misfit("has the same name twice in one object. Remove one");
             });
+        } catch (JsonProcessingException e) {
+            throw UnreadableException.halfACharacter("a name");
         }
     }
 

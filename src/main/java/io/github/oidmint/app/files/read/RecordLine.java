@@ -2,7 +2,6 @@ package io.github.oidmint.app.files.read;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.util.Base64;
@@ -42,8 +41,6 @@ public record RecordLine(String topic, boolean keepPartition) {
                     headers(line.path("headers")));
         } catch (Misfit e) {
             throw new UnreadableException(e.sentence());
-        } catch (JsonProcessingException e) {
-            throw halfACharacter("a name");
         }
     }
 
@@ -116,13 +113,9 @@ public record RecordLine(String topic, boolean keepPartition) {
     /** Java would send a question mark for what it cannot encode. */
     private static String text(JsonNode string, String what) {
         if (!UTF_8.newEncoder().canEncode(string.textValue())) {
-            throw halfACharacter(what);
+            throw UnreadableException.halfACharacter(what);
         }
         return string.textValue();
-    }
-
-    private static UnreadableException halfACharacter(String what) {
-        return new UnreadableException(what + " holds half of a surrogate pair, which is not text. Correct it.");
     }
 
     private static boolean isAbsent(JsonNode node) {

@@ -57,6 +57,10 @@ public final class UnreadableException extends RuntimeException {
         return new UnreadableException("a comma has nothing after it. Remove it.");
     }
 
+    static UnreadableException halfACharacter(String what) {
+        return new UnreadableException(what + " holds half of a surrogate pair, which is not text. Correct it.");
+    }
+
     static UnreadableException tooDeep(String what) {
         return new UnreadableException(
                 "the %s is nested more than %s levels deep. Flatten it.".formatted(what, Splicer.MAX_DEPTH));
