@@ -2,6 +2,7 @@ package io.github.oidmint.app.settings;
 
 import io.github.oidmint.Warning;
 import io.github.oidmint.Warnings;
+import io.github.oidmint.app.settings.Settings.Setting;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,11 +33,9 @@ final class Environment {
     /** What Kubernetes sets for a Service whose name starts with {@code oidmint-route-}. */
     private static final Pattern SERVICE_VARIABLE = Pattern.compile(".*(_SERVICE_(HOST|PORT)|_PORT_\\d+_).*");
 
-    record Setting(String variable, String key, String value) {}
-
     private Environment() {}
 
-    /** In the order of the names, so {@code OIDMINT_*} follows {@code KAFKA_*}. Warns of unknown ones. */
+    /** Warns of unknown ones. */
     static List<Setting> settingsIn(Map<String, String> environment, Warnings warnings) {
         List<Setting> settings = new ArrayList<>();
         List<String> unknown = new ArrayList<>();
@@ -47,7 +46,7 @@ final class Environment {
                                 && !SERVICE_VARIABLE.matcher(name).matches())
                         .flatMap(Environment::keyOf)
                         .ifPresentOrElse(
-                                key -> settings.add(new Setting(variable, key, value)), () -> unknown.add(variable));
+                                key -> settings.add(new Setting(key, value, variable)), () -> unknown.add(variable));
             }
         });
         if (!unknown.isEmpty()) {

@@ -31,6 +31,15 @@ public final class Settings {
             "application.id", Options.APPLICATION_ID,
             "schema.registry.url", Options.SCHEMA_REGISTRY_URL);
 
+    /** @param source where the user wrote it, for messages */
+    record Setting(String key, String value, String source) {
+        /** Whether it is under an option's key, and not under a client's. */
+        boolean isOption() {
+            return (key.startsWith(RouteKey.PREFIX) ? RouteKey.of(key, source).key() : key)
+                    .startsWith(Option.KEY_PREFIX);
+        }
+    }
+
     private final Map<String, String> values = new HashMap<>();
     private final Map<String, String> sources = new HashMap<>();
 
@@ -61,8 +70,7 @@ public final class Settings {
                 .filter(file -> file != null && !file.isBlank())
                 .findFirst()
                 .ifPresent(file -> putAll(PropertiesFile.read(Path.of(file)), "in " + file));
-        Environment.settingsIn(environment, warnings)
-                .forEach(found -> put(found.key(), found.value(), found.variable()));
+        putAll(Environment.settingsIn(environment, warnings).stream());
         putAll(properties, "in --command-property");
         flags.forEach((option, value) -> put(option.key(), value, option.flag()));
         providers.putAll(values);
@@ -71,10 +79,14 @@ public final class Settings {
     }
 
     private void putAll(Map<String, String> layer, String where) {
+        putAll(layer.entrySet().stream()
+                .map(entry -> new Setting(entry.getKey(), entry.getValue(), entry.getKey() + " " + where)));
+    }
+
+    private void putAll(Stream<Setting> layer) {
         // Where one layer has a setting under both its names, oidmint's own wins.
-        layer.entrySet().stream()
-                .sorted(Comparator.comparing(entry -> entry.getKey().startsWith(Option.KEY_PREFIX)))
-                .forEach(entry -> put(entry.getKey(), entry.getValue(), entry.getKey() + " " + where));
+        layer.sorted(Comparator.comparing(Setting::isOption))
+                .forEach(setting -> put(setting.key(), setting.value(), setting.source()));
     }
 
     private void put(String key, String value, String source) {
@@ -88,12 +100,15 @@ public final class Settings {
                 && Options.all().stream().noneMatch(known -> known.key().equals(key))) {
             throw new ConfigException("Unknown setting %s. Did you mean %s?".formatted(source, nearestKey(key)));
         }
-        String ownKey = ALIASES.containsKey(key) ? ALIASES.get(key).key() : key;
-        if (value.isBlank() && !values.getOrDefault(ownKey, "").isEmpty()) {
-            warnings.raiseEach(Warning.EMPTY_SETTING, source, sources.getOrDefault(ownKey, ownKey));
+        set(ALIASES.containsKey(key) ? ALIASES.get(key).key() : key, value.strip(), source);
+    }
+
+    private void set(String key, String value, String source) {
+        if (value.isEmpty() && !values.getOrDefault(key, "").isEmpty()) {
+            warnings.raiseEach(Warning.EMPTY_SETTING, source, sources.getOrDefault(key, key));
         }
-        values.put(ownKey, value.strip());
-        sources.put(ownKey, source);
+        values.put(key, value);
+        sources.put(key, source);
     }
 
     @SuppressWarnings("deprecation") // Its successor is in Commons Text, a whole jar for this one call.
@@ -144,11 +159,10 @@ public final class Settings {
         Placeholders.resolve(resolved);
         Settings merged = new Settings(name, warnings);
         merged.values.putAll(values);
+        merged.sources.putAll(sources);
         // Clients of one JVM must differ in their ids.
         merged.values.computeIfPresent("client.id", (key, id) -> id.isEmpty() ? id : id + "-" + name);
-        merged.values.putAll(resolved);
-        merged.sources.putAll(sources);
-        merged.sources.putAll(own.sources);
+        resolved.forEach((key, value) -> merged.set(key, value, own.sources.getOrDefault(key, key)));
         return merged;
     }
 

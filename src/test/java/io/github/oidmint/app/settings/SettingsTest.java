@@ -9,17 +9,21 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.github.oidmint.Warning;
+import io.github.oidmint.app.route.Route;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.config.ConfigException;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SettingsTest {
     private final Map<Option<?>, String> flags = new HashMap<>();
@@ -91,6 +95,86 @@ class SettingsTest {
         environment.put("OIDMINT_APPLICATION_ID", "");
         assertThat(settings().warnings().count(Warning.EMPTY_SETTING)).isOne();
         assertThat(settings().find(Options.APPLICATION_ID)).isEmpty();
+    }
+
+    /** Users keep this file, so a key never changes its name or meaning. */
+    @Test
+    void readsEachKeyOfARoutesFile() throws IOException {
+        file("""
+                bootstrap.servers=kafka:9092
+                oidmint.format=json
+                oidmint.route.posts.input.topic=posts
+                oidmint.route.order-2.bootstrap.server=kafka:9093
+                oidmint.route.order-2.input.topic=in
+                oidmint.route.order-2.output.topic=out
+                oidmint.route.order-2.format=avro
+                oidmint.route.order-2.schema.registry.url=http://registry
+                oidmint.route.order-2.dead.letter.topic=bad
+                oidmint.route.order-2.stop.after.dead.letters=5
+                oidmint.route.order-2.application.id=app
+                oidmint.route.order-2.output.format=bson
+                oidmint.route.order-2.id.field=oid
+                oidmint.route.order-2.json.id=hex
+                oidmint.route.order-2.id.number=99
+                oidmint.route.order-2.ids=key
+                oidmint.route.order-2.new.key.map=true
+                oidmint.route.order-2.output.key=mongodb
+                oidmint.route.order-2.id.header=h
+                oidmint.route.order-2.own.ids=normalize
+                oidmint.route.order-2.start.from=latest
+                oidmint.route.order-2.kafka.producer.linger.ms=7
+                """, UTF_8);
+        Settings order = settings().ofRoute("order-2");
+
+        assertThat(settings().routeNames(Route.OPTIONS)).containsExactly("order-2", "posts");
+        assertThat(settings().ofRoute("posts").get(Options.FORMAT)).hasToString("json");
+        assertThat(Route.OPTIONS.stream()
+                        .filter(option -> !option.equals(Options.START_FROM))
+                        .map(option -> option.flag() + " " + order.get(option)))
+                .containsExactlyInAnyOrder(
+                        "--bootstrap-server kafka:9093",
+                        "--input-topic in",
+                        "--output-topic out",
+                        "--format avro",
+                        "--schema-registry-url http://registry",
+                        "--dead-letter-topic bad",
+                        "--stop-after-dead-letters 5",
+                        "--application-id app",
+                        "--output-format bson",
+                        "--id-field oid",
+                        "--json-id hex",
+                        "--id-number 99",
+                        "--ids key",
+                        "--new-key-map true",
+                        "--output-key MONGODB",
+                        "--id-header h",
+                        "--own-ids normalize");
+        assertThat(order.get(Options.START_FROM)).isInstanceOf(OffsetSpec.LatestSpec.class);
+        assertThat(order.kafka()).isEqualTo(Map.of("bootstrap.servers", "kafka:9093", "producer.linger.ms", "7"));
+    }
+
+    @Test
+    void warnsOfARoutesEmptyValueThatCancelsAnInheritedOne() throws IOException {
+        file("oidmint.ids=key", UTF_8);
+        environment.put("OIDMINT_ROUTE_ORDERS_IDS", "");
+        Settings settings = settings();
+
+        assertThat(settings.ofRoute("orders").get(Options.IDS)).isEqualTo("classic");
+        assertThat(settings.warnings().count(Warning.EMPTY_SETTING)).isOne();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"a", "b", "orders", "posts"})
+    void oidmintsOwnKeyWinsOverKafkasWithinOneSourceAlsoInARoute(String route) {
+        String variable = "OIDMINT_ROUTE_" + route.toUpperCase(Locale.ROOT);
+        environment.putAll(Map.of(variable + "_APPLICATION_ID", "own", variable + "_KAFKA_APPLICATION_ID", "kafka"));
+        assertThat(settings().ofRoute(route).get(Options.APPLICATION_ID)).isEqualTo("own");
+
+        String key = "oidmint.route." + route;
+        properties.putAll(Map.of(key + ".application.id", "own", key + ".kafka.application.id", "kafka"));
+        properties.putAll(Map.of("oidmint.application.id", "own", "application.id", "kafka"));
+        assertThat(settings().ofRoute(route).get(Options.APPLICATION_ID)).isEqualTo("own");
+        assertThat(settings().get(Options.APPLICATION_ID)).isEqualTo("own");
     }
 
     @Test
