@@ -18,6 +18,7 @@ import java.io.PrintStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -126,6 +127,15 @@ class EnrichTest {
                 .doesNotContain("secret")
                 .hasLineCount(1);
         assertThat(cli.exitCode()).isEqualTo(2);
+    }
+
+    @Test
+    void advisesNoOptionThatItLacks() {
+        byte[] latin1 = HexFormat.of().parseHex("0e00000002610002000000e90000");
+
+        assertThat(Cli.run(latin1, Map.of(), "enrich", "--format", "bson").err())
+                .contains("not UTF-8", "produce --skip-bad")
+                .doesNotContain("add --skip-bad");
     }
 
     @Test

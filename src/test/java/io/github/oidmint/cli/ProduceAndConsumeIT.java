@@ -187,6 +187,21 @@ class ProduceAndConsumeIT {
     }
 
     @Test
+    void saysWhatItHasSentIfItIsStoppedWhileWaitingForMore() throws Exception {
+        create(Map.of());
+        try (var keyboard = new PipedOutputStream()) {
+            var in = new PipedInputStream(keyboard);
+            Future<?> producing = background.submit(() -> produce("-", in));
+            keyboard.write("{}".getBytes(UTF_8));
+            await().until(() -> consume().size() == 1);
+
+            producing.cancel(true);
+
+            await().until(() -> err.toString(UTF_8).contains("Stopped. Sent 1 document to " + topic));
+        }
+    }
+
+    @Test
     void endsAfterMarkersAndAbortedRecordsAndBeforeAnOpenTransaction() {
         create(Map.of());
         assertThat(consume()).isEmpty();
@@ -250,11 +265,11 @@ class ProduceAndConsumeIT {
         return Files.writeString(folder.resolve(name), text).toString();
     }
 
-    private void produce(String text) throws IOException, InterruptedException {
+    private void produce(String text) throws IOException {
         produce(write("documents.json", text), InputStream.nullInputStream());
     }
 
-    private int produce(String path, InputStream in) throws IOException, InterruptedException {
+    private int produce(String path, InputStream in) throws IOException {
         return CommandLine.populateCommand(new ProduceCommand(), path)
                 .run(settings(), console(in, OutputStream.nullOutputStream()));
     }

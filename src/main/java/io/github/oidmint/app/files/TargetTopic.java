@@ -23,13 +23,13 @@ import org.apache.kafka.common.errors.InvalidConfigurationException;
 import org.apache.kafka.common.errors.PolicyViolationException;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The topic that {@code produce} writes to: what it takes, and a producer's settings to fit it.
- */
+/** The topic that {@code produce} writes to: what it takes, and a producer's settings to fit it. */
 record TargetTopic(Topic topic) {
     private static final String KEY_MAP_ENDING = StoredKeyMap.topic("", StoredKeyMap.NAME);
     private static final int NEW_TOPIC_BYTES = 17 << 20;
+    /** With Kafka's overhead. */
     private static final int LARGEST_RECORD = Documents.MAX_BYTES + 1024;
+
     private static final int BATCH_BYTES = 256 << 10;
     private static final int BUFFER_BYTES = 32 << 20;
 
@@ -65,14 +65,9 @@ record TargetTopic(Topic topic) {
         }
     }
 
-    /** The most that a record may take, with Kafka's overhead. */
-    private int maxRecordBytes() {
-        return Math.min(topic.maxMessageBytes(), LARGEST_RECORD);
-    }
-
     /** The settings that the user's own leave open. */
     Map<String, Object> producerSettings(Map<String, Object> kafka) {
-        int maxRecordBytes = maxRecordBytes();
+        int maxRecordBytes = Math.min(topic.maxMessageBytes(), LARGEST_RECORD);
         Set<String> given = ClientSettings.of("producer.", kafka).keySet();
         Map<String, Object> settings = new HashMap<>(Map.of(
                 "max.request.size",
@@ -103,9 +98,12 @@ record TargetTopic(Topic topic) {
     @Nullable
     String objection(ProducerRecord<byte[], byte[]> record) {
         long size = RecordSize.of(record.key(), record.value(), record.headers());
-        if (size > maxRecordBytes()) {
+        if (size > LARGEST_RECORD) {
+            return "the record is over the limit of %s MiB. Split it.".formatted(Documents.MAX_BYTES >> 20);
+        }
+        if (size > topic.maxMessageBytes()) {
             return "the document is too large for the topic %s. Raise its max.message.bytes from %s to at least %s."
-                    .formatted(topic.name(), maxRecordBytes(), size);
+                    .formatted(topic.name(), topic.maxMessageBytes(), size);
         }
         if (record.key() == null && topic.isCompacted()) {
             return "the record has no key, but the topic is compacted. Add one.";

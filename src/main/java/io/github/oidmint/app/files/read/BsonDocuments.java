@@ -46,7 +46,8 @@ public final class BsonDocuments implements Documents {
         // Only the closing NUL confirms the length, and so where the next document starts.
         end += document[length - 1] == 0 ? length : 0;
         BsonScanner.faultIn(document).ifPresent(fault -> {
-            throw new UnreadableException(fault + ". Mend the document where it was dumped from, or add --skip-bad.");
+            throw new UnreadableException(
+                    fault + ". Mend the document where it was dumped from; produce --skip-bad leaves it out.");
         });
         return document;
     }
