@@ -23,11 +23,14 @@ import java.util.Random;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
@@ -103,6 +106,29 @@ class DeadLettersIT {
         assertThat(letters(pipeline, "list").out()).isEmpty();
         assertThat(letters(pipeline, "resend").err()).startsWith("Resent 0 letter(s)");
         assertThat(TestCluster.read(pipeline.input())).hasSize(6);
+    }
+
+    /** A stored format: if a release read it otherwise, it would resend old letters or pass over new ones. */
+    @Test
+    void keepsItsPlaceAsTheNextOffsetOfEachPartitionInAGroupNamedAfterTheTopic() {
+        Pipeline pipeline = Pipeline.withPartitions(1);
+        TestCluster.createTopic(pipeline.deadLetters(), 2, Map.of());
+        TestCluster.send(Stream.of("a", "b", "c").map(key -> letter(pipeline, 0, key, "x")));
+        String name = "oidmint-resend-" + pipeline.deadLetters();
+        var first = new TopicPartition(pipeline.deadLetters(), 0);
+        Admin admin = TestCluster.cluster().admin();
+        Cluster.await(admin.alterConsumerGroupOffsets(name, Map.of(first, new OffsetAndMetadata(1)))
+                .all());
+
+        assertThat(letters(pipeline, "resend").exitCode()).isZero();
+
+        assertThat(keysAndValues(pipeline)).containsExactly("b=x", "c=x");
+        await().atMost(PATIENCE)
+                .untilAsserted(() -> assertThat(TestCluster.cluster().committed(name))
+                        .isEqualTo(Map.of(first, 3L, new TopicPartition(pipeline.deadLetters(), 1), 0L)));
+        assertThat(Cluster.await(admin.listTransactions().all()))
+                .map(TransactionListing::transactionalId)
+                .contains(name);
     }
 
     @Test
