@@ -14,7 +14,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
@@ -98,7 +97,7 @@ public final class DemoReport {
     private static Optional<ObjectId> newId(String before, String after) {
         return ID.matcher(after)
                 .results()
-                .map((MatchResult match) -> match.group(1))
+                .map(match -> match.group(1))
                 .filter(hex -> !before.contains(hex))
                 .findFirst()
                 .map(ObjectId::parse);

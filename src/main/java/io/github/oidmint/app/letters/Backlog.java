@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
@@ -87,7 +88,7 @@ public final class Backlog {
         return reader.over(partition, Objects.requireNonNull(starts.get(partition)), end(partition));
     }
 
-    void forEach(java.util.function.Consumer<Letter> action) {
+    void forEach(Consumer<Letter> action) {
         try (var reader = new PartitionReader(cluster, IsolationLevel.READ_COMMITTED)) {
             for (TopicPartition partition : partitions) {
                 read(partition, reader);

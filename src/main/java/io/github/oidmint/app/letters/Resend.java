@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -39,7 +40,7 @@ public final class Resend implements AutoCloseable {
     private final Cluster cluster;
     private final Backlog backlog;
     private final @Nullable Bookmark bookmark;
-    private final java.util.function.Consumer<String> report;
+    private final Consumer<String> report;
     private final PartitionReader letters;
     private final PartitionReader committed;
     private final PartitionReader uncommitted;
@@ -55,8 +56,7 @@ public final class Resend implements AutoCloseable {
      * @param bookmark null for a dry run
      * @param report hears of each letter that is not resent, before the place moves past it
      */
-    public Resend(
-            Cluster cluster, Backlog backlog, @Nullable Bookmark bookmark, java.util.function.Consumer<String> report) {
+    public Resend(Cluster cluster, Backlog backlog, @Nullable Bookmark bookmark, Consumer<String> report) {
         this.cluster = cluster;
         this.backlog = backlog;
         this.bookmark = bookmark;

@@ -127,7 +127,7 @@ class DocumentFileTest {
     @Test
     void saysThatASchemaIsEmpty() {
         assertThatExceptionOfType(UnreadableException.class)
-                .isThrownBy(() -> SchemaFile.parse("\r\n"))
+                .isThrownBy(() -> SchemaFile.read(new ByteArrayInputStream("\r\n".getBytes(UTF_8))))
                 .withMessageContaining("is empty");
     }
 

@@ -27,7 +27,7 @@ public final class SchemaFile {
         return parse(Encodings.withoutMark(new String(text, UTF_8)));
     }
 
-    public static Schema parse(String text) {
+    static Schema parse(String text) {
         if (text.isBlank()) {
             throw new UnreadableException("the Avro schema is empty. Check that the file is complete.");
         }
