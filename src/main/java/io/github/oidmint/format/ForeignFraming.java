@@ -11,7 +11,8 @@ import org.apache.kafka.common.header.Headers;
 public enum ForeignFraming {
     APICURIO("It seems to have Apicurio's framing. For Confluent's, give the producer"
             + " apicurio.registry.headers.enabled=false, apicurio.registry.use-id=contentId and, before Apicurio 3,"
-            + " apicurio.registry.as-confluent=true."),
+            + " apicurio.registry.as-confluent=true. For Protobuf, also apicurio.registry.serde.send-type-ref=false and"
+            + " apicurio.registry.serde.send-indexes=true (3.0.15 or later)."),
     GLUE("It seems to have AWS Glue's framing, which oidmint does not read."),
     CLOUDERA(
             "It seems to have Cloudera's framing. For Confluent's, set the producer's serdes.protocol.version to the number 0."),

@@ -121,7 +121,9 @@ class OtherShapesTest {
             {'before':{'n':1},'source':{},'op':'d'}              | [debezium-envelope]
             {'before':1,'after':2,'source':'editor'}             |
             {'n':1,'__deleted':'true'}                           | [debezium-deleted-row] & delete-to-tombstone
+            {'n':1,'__deleted':true}                             | [debezium-deleted-row]
             {'n':1,'__deleted':'false','deleted':'true'}         |
+            {'n':1,'__deleted':false,'deleted':true}             |
             {'text':'__debezium_unavailable_value'}              | [debezium-unavailable-value] & REPLICA IDENTITY FULL
             {'text':'What is __debezium_unavailable_value?'}     |
             """)
@@ -204,7 +206,7 @@ class OtherShapesTest {
     @CsvSource(delimiter = '|', textBlock = """
             apicurio.value.globalId=7      | 0261                                       | Apicurio's framing & headers.enabled=false
             apicurio.value.contentId=7     | 0000000009 61                              | Apicurio's framing
-                                           | 00 0000000000000007 0261                   | Apicurio's framing & as-confluent=true
+                                           | 00 0000000000000007 0261                   | Apicurio's framing & as-confluent=true & send-indexes=true
                                            | 0300 b7b4a7f09c964e4aa687fb5de9ef0c63 0261 | AWS Glue's framing
                                            | 0305 b7b4a7f09c964e4aa687fb5de9ef0c63 789c | AWS Glue's framing
                                            | 03 00000007 0261                           | Cloudera's framing & serdes.protocol.version

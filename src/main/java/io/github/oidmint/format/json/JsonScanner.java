@@ -162,13 +162,14 @@ public final class JsonScanner {
         return skipSpace(expect(skipSpace(JsonStrings.skip(json, name)), ':', "a colon"));
     }
 
-    /** Debezium's marks are too rare for a sample to find, and here a length rules out nearly every member. */
+    /** Debezium's marks are too rare for a sample to find, and here a byte or a length rules out nearly every member. */
     private void note(int name, int value, int length) {
         if (spells(name, idField)) {
             idCount++;
             idPosition = value;
-        } else if (length == "\"true\"".length()) {
-            deletedRow |= json[name] == '_' && spells(name, Debezium.DELETED) && isString(value, "true");
+        } else if (json[name] == '_' && spells(name, Debezium.DELETED)) {
+            // A boolean from the transform for MongoDB, and a string from that for tables.
+            deletedRow |= json[value] == 't' || isString(value, "true");
         } else if (length == Debezium.UNAVAILABLE.length() + 2) {
             unavailableValue |= isString(value, Debezium.UNAVAILABLE);
         }
