@@ -1,6 +1,6 @@
 package io.github.oidmint.app;
 
-import io.github.oidmint.app.settings.Diagnosis;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.protocol.Errors;
@@ -13,7 +13,7 @@ final class LateCommit {
     private LateCommit() {}
 
     static boolean caused(Throwable failure) {
-        return Diagnosis.causesOf(failure).stream()
+        return ExceptionUtils.stream(failure)
                 .anyMatch(cause -> cause instanceof InvalidTxnStateException || metTheAbortHalfway(cause));
     }
 

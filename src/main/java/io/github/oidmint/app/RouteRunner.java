@@ -9,7 +9,6 @@ import io.github.oidmint.app.health.Watchdog;
 import io.github.oidmint.app.route.Job;
 import io.github.oidmint.app.route.Route;
 import io.github.oidmint.app.route.Topics;
-import io.github.oidmint.app.settings.Diagnosis;
 import io.github.oidmint.id.ObjectIdGenerator;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.GroupStart;
@@ -23,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.kafka.common.errors.FencedInstanceIdException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -133,7 +133,7 @@ final class RouteRunner implements AutoCloseable {
     }
 
     private static boolean isFatal(RuntimeException failure) {
-        return Diagnosis.causesOf(failure).stream()
+        return ExceptionUtils.stream(failure)
                 .anyMatch(cause -> FATAL.stream().anyMatch(kind -> kind.isInstance(cause)));
     }
 

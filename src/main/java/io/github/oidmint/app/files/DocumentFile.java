@@ -10,7 +10,6 @@ import io.github.oidmint.app.files.read.RecordLine;
 import io.github.oidmint.app.files.read.SchemaFile;
 import io.github.oidmint.app.files.read.UnreadableException;
 import io.github.oidmint.app.formats.Format;
-import io.github.oidmint.app.formats.Formats;
 import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
@@ -26,6 +25,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -68,24 +68,24 @@ public final class DocumentFile implements Closeable {
 
         /** How the file itself is encoded. */
         Format fileFormat() {
-            if (schema != null && format != null && format != Formats.AVRO) {
+            if (schema != null && format != null && format != Format.AVRO) {
                 throw new ConfigException(
                         "--schema sends Avro, but --format is %s. Remove one of them.".formatted(format));
             }
-            Format stated = schema == null ? format : Formats.JSON;
+            Format stated = schema == null ? format : Format.JSON;
             String extension = path.substring(path.lastIndexOf('.') + 1).toLowerCase(Locale.ROOT);
-            Format named = Formats.ALL.stream()
+            Format named = Stream.of(Format.values())
                     .filter(each -> each.extensions().contains(extension))
                     .findFirst()
                     .orElse(null);
             if (named == null || stated == null || named == stated) {
-                return named != null ? named : stated != null ? stated : Formats.JSON;
+                return named != null ? named : stated != null ? stated : Format.JSON;
             }
             if (schema != null) {
                 throw new ConfigException(
                         "--schema is for JSON files, but %s is %s. Remove --schema.".formatted(path, named));
             }
-            boolean lacksSchema = named == Formats.JSON && stated == Formats.AVRO;
+            boolean lacksSchema = named == Format.JSON && stated == Format.AVRO;
             throw new ConfigException("--format is %s, but %s is %s. %s"
                     .formatted(stated, path, named, lacksSchema ? "Add --schema FILE.avsc." : "Remove --format."));
         }
@@ -106,7 +106,7 @@ public final class DocumentFile implements Closeable {
         Schema schema = request.schema() == null ? null : readSchema(request.schema());
         InputStream in = request.isStandardInput() ? standardInput : openFile(request.path());
         if (schema != null) {
-            return new DocumentFile(request, in, new AvroFromJson(in, schema), Formats.AVRO, null);
+            return new DocumentFile(request, in, new AvroFromJson(in, schema), Format.AVRO, null);
         }
         try {
             // Standard input is left alone: a look at it could wait for ever.
@@ -127,7 +127,7 @@ public final class DocumentFile implements Closeable {
         }
         InputStream in = request.isStandardInput() ? standardInput : openFile(request.path());
         Documents lines = new JsonDocuments(in, true, RecordLine.MAX_BYTES);
-        Format format = requireNonNullElse(request.format(), Formats.JSON);
+        Format format = requireNonNullElse(request.format(), Format.JSON);
         return new DocumentFile(request, in, lines, format, new RecordLine(request.topic(), keepPartitions));
     }
 

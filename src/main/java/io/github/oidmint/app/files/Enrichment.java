@@ -1,7 +1,6 @@
 package io.github.oidmint.app.files;
 
 import io.github.oidmint.app.formats.Format;
-import io.github.oidmint.app.formats.Formats;
 import io.github.oidmint.app.settings.Option;
 import io.github.oidmint.app.settings.Options;
 import io.github.oidmint.app.settings.Settings;
@@ -61,7 +60,7 @@ public final class Enrichment {
                     throw new ConfigException(
                             "Cannot give an id to %s: %s".formatted(file.place(), fault.getMessage()));
                 }
-                if (file.format() == Formats.JSON) {
+                if (file.format() == Format.JSON) {
                     out.write('\n');
                 }
                 written.incrementAndGet();
@@ -79,7 +78,7 @@ public final class Enrichment {
     }
 
     private void requireSupported(Format format) {
-        if (format != Formats.JSON && format != Formats.BSON) {
+        if (format != Format.JSON && format != Format.BSON) {
             throw new ConfigException("enrich takes json and bson, but %s is %s. Send it through a topic and run."
                     .formatted(request.name(), format));
         }

@@ -10,7 +10,6 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import io.github.oidmint.app.formats.Format;
-import io.github.oidmint.app.formats.Formats;
 import io.github.oidmint.format.Utf8;
 import io.github.oidmint.registry.SchemaRegistry;
 import java.util.Arrays;
@@ -34,7 +33,7 @@ public final class RecordPrinter {
      * @param registry without one, the formats that need it are not tried
      */
     public RecordPrinter(@Nullable Format format, @Nullable SchemaRegistry registry, String topic) {
-        this.printers = (format == null ? Formats.ALL : List.of(format))
+        this.printers = (format == null ? List.of(Format.values()) : List.of(format))
                 .stream()
                         .filter(each -> registry != null || !each.needsRegistry())
                         .map(each -> each.printer(() -> requireNonNull(registry), topic))

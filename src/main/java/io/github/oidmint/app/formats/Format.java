@@ -1,5 +1,7 @@
 package io.github.oidmint.app.formats;
 
+import static java.util.stream.Collectors.joining;
+
 import io.github.oidmint.app.files.print.AvroText;
 import io.github.oidmint.app.files.print.JsonText;
 import io.github.oidmint.app.files.read.AvroContainer;
@@ -23,6 +25,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.header.Headers;
 
@@ -59,6 +62,18 @@ public enum Format {
 
     Format(String... extensions) {
         this.extensions = List.of(extensions);
+    }
+
+    /** Such as {@code avro, json or bson}. */
+    public static String inWords() {
+        return Stream.of(values()).map(Format::toString).collect(joining(", ")).replaceFirst(", (?=[^,]*$)", " or ");
+    }
+
+    /** Such as {@code avro to bson}. */
+    public static String conversions() {
+        return Stream.of(values())
+                .flatMap(from -> from.convertsTo().stream().map(to -> from + " to " + to))
+                .collect(joining(", "));
     }
 
     public boolean needsRegistry() {

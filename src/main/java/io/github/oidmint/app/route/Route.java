@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 
 import io.github.oidmint.SetupException;
 import io.github.oidmint.app.formats.Format;
-import io.github.oidmint.app.formats.Formats;
 import io.github.oidmint.app.settings.Diagnosis;
 import io.github.oidmint.app.settings.Option;
 import io.github.oidmint.app.settings.Options;
@@ -68,7 +67,7 @@ public final class Route {
 
         if (!outputFormat().equals(format()) && !format().convertsTo().contains(outputFormat())) {
             throw new ConfigException(
-                    "oidmint converts only %s. Leave out --output-format.".formatted(Formats.conversions()));
+                    "oidmint converts only %s. Leave out --output-format.".formatted(Format.conversions()));
         }
         this.registry = format().needsRegistry() ? settings.registry() : null;
         try {

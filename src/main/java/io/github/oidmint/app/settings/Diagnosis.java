@@ -48,7 +48,7 @@ public record Diagnosis(String message, boolean isUsageError) {
 
     /** Explains the outermost cause that oidmint knows, or else reports the innermost. */
     public static Diagnosis of(Throwable failure) {
-        List<Throwable> causes = causesOf(failure);
+        List<Throwable> causes = ExceptionUtils.getThrowableList(failure);
         // Kafka's clients bury these two under failures that say less.
         for (Throwable cause : causes) {
             Matcher missing = MISSING_CLASS.matcher(cause.toString());
@@ -73,11 +73,6 @@ public record Diagnosis(String message, boolean isUsageError) {
             }
         }
         return new Diagnosis("Failed with " + causes.get(causes.size() - 1) + ". --log-level debug shows more.", false);
-    }
-
-    /** The failure itself, then its causes. */
-    public static List<Throwable> causesOf(Throwable failure) {
-        return ExceptionUtils.getThrowableList(failure);
     }
 
     private static @Nullable String explain(Throwable cause) {

@@ -4,7 +4,6 @@ import static io.github.oidmint.app.settings.Parsers.choice;
 import static io.github.oidmint.app.settings.Parsers.number;
 
 import io.github.oidmint.app.formats.Format;
-import io.github.oidmint.app.formats.Formats;
 import io.github.oidmint.claim.ClaimTopic;
 import io.github.oidmint.streams.OutputKey;
 import java.nio.file.Path;
@@ -18,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Every option of every verb. */
 public final class Options {
     private static final List<Option<?>> ALL = new ArrayList<>();
-    private static final Function<String, Format> FORMATS = choice(Formats.ALL.toArray(Format[]::new));
+    private static final Function<String, Format> FORMATS = choice(Format.values());
 
     public static final Option<Path> COMMAND_CONFIG = option(
             "command-config", "FILE", Path::of, null, "A properties file of oidmint, Kafka and registry settings.");
@@ -28,7 +27,7 @@ public final class Options {
             option("bootstrap-server", "HOST:PORT", Parsers::addresses, null, "Kafka brokers, separated by commas.");
     public static final Option<String> SCHEMA_REGISTRY_URL = option(
             "schema-registry-url", "URL", String::valueOf, null, "The Schema Registry, if the format needs one.");
-    public static final Option<Format> FORMAT = option("format", "FORMAT", FORMATS, null, Formats.inWords() + ".");
+    public static final Option<Format> FORMAT = option("format", "FORMAT", FORMATS, null, Format.inWords() + ".");
 
     public static final Option<String> INPUT_TOPIC =
             option("input-topic", "TOPIC", Parsers::topic, null, "Where the documents come from.");

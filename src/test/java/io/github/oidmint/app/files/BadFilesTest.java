@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.github.oidmint.app.formats.Format;
-import io.github.oidmint.app.formats.Formats;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -42,7 +41,7 @@ class BadFilesTest {
             """)
     void namesTheCauseInJson(String line, String cause) throws IOException {
         assertThatExceptionOfType(ConfigException.class)
-                .isThrownBy(open(Formats.JSON, line.getBytes(UTF_8))::nextRecord)
+                .isThrownBy(open(Format.JSON, line.getBytes(UTF_8))::nextRecord)
                 .withMessageContaining(cause);
     }
 
@@ -108,7 +107,7 @@ class BadFilesTest {
         for (var charset : List.of(UTF_8, UTF_16)) {
             reports.clear();
 
-            assertThat(skipping(Formats.JSON, text.replace('\'', '"').getBytes(charset)))
+            assertThat(skipping(Format.JSON, text.replace('\'', '"').getBytes(charset)))
                     .map(json -> new String(json, UTF_8))
                     .containsExactly("{\"n\":1}", "{\"n\":2}");
             assertThat(reports)
@@ -119,7 +118,7 @@ class BadFilesTest {
 
     @Test
     void saysHowMuchItSkipped() throws IOException {
-        skipping(Formats.JSON, "{\"a\":NaN}\n{\"a\" 1}\n  {}\n{\"a\" 1} {}".getBytes(UTF_8));
+        skipping(Format.JSON, "{\"a\":NaN}\n{\"a\" 1}\n  {}\n{\"a\" 1} {}".getBytes(UTF_8));
 
         assertThat(reports)
                 .map(report -> report.replaceFirst(".*\\. Skipped", "Skipped"))
@@ -133,7 +132,7 @@ class BadFilesTest {
             reports.clear();
 
             assertThat(skipping(
-                            Formats.JSON,
+                            Format.JSON,
                             "%s\n%s\n%2$s\n"
                                     .formatted(line.substring(0, length), line)
                                     .getBytes(UTF_8)))
@@ -154,14 +153,14 @@ class BadFilesTest {
             }
             reports.clear();
 
-            assertThat(skipping(Formats.JSON, noise)).allMatch(json -> json[0] == '{');
+            assertThat(skipping(Format.JSON, noise)).allMatch(json -> json[0] == '{');
             assertThat(reports).hasSizeBetween(1, 2 * noise.length);
         }
     }
 
     @Test
     void skipsABsonDocumentWhoseLengthHoldsAndStopsAtAnyOther() throws IOException {
-        assertThat(skipping(Formats.BSON, HexFormat.of().parseHex(BSON + BSON_IN_LATIN_1 + BSON)))
+        assertThat(skipping(Format.BSON, HexFormat.of().parseHex(BSON + BSON_IN_LATIN_1 + BSON)))
                 .map(HexFormat.of()::formatHex)
                 .containsExactly(BSON, BSON);
         assertThat(reports)
@@ -172,7 +171,7 @@ class BadFilesTest {
 
         assertThatExceptionOfType(ConfigException.class)
                 .isThrownBy(() -> skipping(
-                        Formats.BSON, HexFormat.of().parseHex(BSON_IN_LATIN_1 + "08" + BSON.substring(2) + BSON)))
+                        Format.BSON, HexFormat.of().parseHex(BSON_IN_LATIN_1 + "08" + BSON.substring(2) + BSON)))
                 .withMessageContainingAll("document 2, at byte 14", "No later document can be found.");
     }
 
@@ -180,7 +179,7 @@ class BadFilesTest {
     void readsAGoodFileAlikeWithAndWithoutSkipping() throws IOException {
         String unindented = "{\"a\":[\n{\"n\":1},\n{\"n\":2}\n]}\n{\"$base64\":\"AA==\",\"n\":3}";
 
-        assertThat(skipping(Formats.JSON, (unindented + "\nx\n{}").getBytes(UTF_8)))
+        assertThat(skipping(Format.JSON, (unindented + "\nx\n{}").getBytes(UTF_8)))
                 .map(json -> new String(json, UTF_8))
                 .containsExactly("{\"a\":[{\"n\":1},{\"n\":2}]}", "{\"$base64\":\"AA==\",\"n\":3}", "{}");
         assertThat(reports).singleElement().asString().contains("line 6:");

@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import io.github.oidmint.app.files.read.SchemaFile;
 import io.github.oidmint.app.files.read.UnreadableException;
 import io.github.oidmint.app.formats.Format;
-import io.github.oidmint.app.formats.Formats;
 import io.github.oidmint.app.settings.Options;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.sandbox.RegistryServer;
@@ -57,7 +56,7 @@ class DocumentFileTest {
         Path dump = Files.write(folder.resolve("POSTS.BSON"), HexFormat.of().parseHex(BSON + BSON));
 
         try (DocumentFile file = open(dump.toString(), null, null, new byte[0])) {
-            assertThat(file.format()).isEqualTo(Formats.BSON);
+            assertThat(file.format()).isEqualTo(Format.BSON);
             assertThat(List.of(file.nextRecord().value(), file.nextRecord().value()))
                     .containsExactly(document, document);
             assertThat(file.nextRecord()).isNull();
@@ -72,7 +71,7 @@ class DocumentFileTest {
         "0c0000009961000700000000, an element has an unknown type",
     })
     void stopsAtDamagedBsonWithItsPlace(String damaged, String cause) throws IOException {
-        try (DocumentFile file = open("-", null, Formats.BSON, HexFormat.of().parseHex(BSON + damaged))) {
+        try (DocumentFile file = open("-", null, Format.BSON, HexFormat.of().parseHex(BSON + damaged))) {
             assertThat(file.nextRecord().value()).asHexString().isEqualToIgnoringCase(BSON);
             assertThatExceptionOfType(ConfigException.class)
                     .isThrownBy(file::nextRecord)
@@ -99,7 +98,7 @@ class DocumentFileTest {
         }
 
         try (DocumentFile file = open(part.toString(), null, null, new byte[0])) {
-            assertThat(file.format()).isEqualTo(Formats.AVRO);
+            assertThat(file.format()).isEqualTo(Format.AVRO);
         }
     }
 

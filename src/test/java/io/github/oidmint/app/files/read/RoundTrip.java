@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.oidmint.app.files.RecordPrinter;
-import io.github.oidmint.app.formats.Formats;
+import io.github.oidmint.app.formats.Format;
 import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
@@ -31,7 +31,7 @@ final class RoundTrip {
         var registry = new InMemorySchemaRegistry();
         int id = registry.register("t-value", RegistrySchema.avro(schema.toString()));
         byte[] value = Framing.frame(id, datum);
-        return new RecordPrinter(Formats.AVRO, registry, "t").line(value, new RecordHeaders());
+        return new RecordPrinter(Format.AVRO, registry, "t").line(value, new RecordHeaders());
     }
 
     static Schema recordOf(String fields) {
