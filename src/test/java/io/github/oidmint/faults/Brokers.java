@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartitionInfo;
@@ -53,8 +54,6 @@ final class Brokers implements AutoCloseable {
             "log.flush.offset.checkpoint.interval.ms=5000");
 
     final String address;
-
-    /** Soon gives up on a broker that is paused, and asks another. */
     final Admin admin;
 
     private final List<KafkaNode> nodes = new ArrayList<>();
@@ -91,9 +90,15 @@ final class Brokers implements AutoCloseable {
 
     /** Whether the controller has given up on it, and has taken its partitions away. */
     boolean isFenced(KafkaNode broker) {
-        return Cluster.await(admin.describeCluster().nodes()).stream()
-                .map(Node::id)
-                .noneMatch(id -> id == broker.id);
+        // An admin client with nothing else to do notices a request's time-out only at the call's own.
+        var soon = new DescribeClusterOptions().timeoutMs(1000);
+        try {
+            return Cluster.await(admin.describeCluster(soon).nodes()).stream()
+                    .map(Node::id)
+                    .noneMatch(id -> id == broker.id);
+        } catch (RetriableException askedThePausedOne) {
+            return false;
+        }
     }
 
     /** Whether all are up, and in sync on every partition. Any two may go then, and no partition is left without a leader. */

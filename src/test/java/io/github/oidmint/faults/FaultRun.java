@@ -109,7 +109,11 @@ final class FaultRun {
         rig.feeder.pace(rig.sources, SLOWEST_PACE);
         rig.deploy(
                 Scenario.INSTANCES,
-                new Rig.Deployment(rig.sources, "-Xmx256m " + String.join(" ", KafkaNode.QUICK_START), settings(rig)));
+                new Rig.Deployment(
+                        Rig.THIS_CHECKOUT,
+                        rig.sources,
+                        "-Xmx256m " + String.join(" ", KafkaNode.QUICK_START),
+                        settings(rig)));
         rig.await(
                 "a claim",
                 () -> rig.instances.stream()

@@ -3,8 +3,11 @@ package io.github.oidmint.faults;
 import io.github.oidmint.app.Logging;
 import io.github.oidmint.faults.FaultRun.Break;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import org.awaitility.core.ConditionTimeoutException;
@@ -48,6 +51,9 @@ final class FaultsCommand implements Callable<Integer> {
     @Option(names = "--gaps", description = "Instead, measure how long output stops when an instance restarts.")
     boolean gaps;
 
+    @Option(names = "--beside", paramLabel = "DIR", description = "With --gaps, time this other checkout too.")
+    List<Path> others = new ArrayList<>();
+
     @Option(
             names = {"-h", "--help"},
             usageHelp = true,
@@ -64,7 +70,7 @@ final class FaultsCommand implements Callable<Integer> {
     public Integer call() throws IOException {
         try {
             if (gaps) {
-                RestartGaps.measure(seed, System.out);
+                RestartGaps.measure(seed, others, System.out);
                 return 0;
             }
             Set<Break> breaks = EnumSet.noneOf(Break.class);

@@ -30,14 +30,17 @@ import org.awaitility.Awaitility;
 final class Rig implements AutoCloseable {
     /** The {@code group.instance.id} of an instance that has one. */
     static final String STATIC_MEMBER = "lone";
+
+    static final Path THIS_CHECKOUT = Path.of("");
+
     /** Kept until the next run, so that a finding can be traced in the brokers' own files. */
     private static final Path DATA = Path.of("target", "faults");
 
     private static final Duration PATIENCE = Duration.ofSeconds(90);
     private static final Duration INTERVAL = Duration.ofMillis(200);
 
-    /** What instances run, with {@code key=value} lines for their settings. */
-    record Deployment(List<Source> routes, String javaOptions, List<String> settings) {}
+    /** The checkout and the routes that instances run, with {@code key=value} lines for their settings. */
+    record Deployment(Path home, List<Source> routes, String javaOptions, List<String> settings) {}
 
     final Brokers brokers;
     final Cluster cluster;
@@ -54,7 +57,7 @@ final class Rig implements AutoCloseable {
     private final List<Instance> everStarted = new ArrayList<>();
     private final Deque<AutoCloseable> parts = new ConcurrentLinkedDeque<>();
     private final Thread onCtrlC = new Thread(this::closeParts);
-    private Deployment deployment = new Deployment(List.of(), "", List.of());
+    private Deployment deployment = new Deployment(THIS_CHECKOUT, List.of(), "", List.of());
     private Instant nextLookAtLogs = Instant.MIN;
     private boolean inOutage;
 
@@ -216,10 +219,12 @@ final class Rig implements AutoCloseable {
         List<String> settings = new ArrayList<>(List.of(
                 "bootstrap.servers=" + brokers.address, "schema.registry.url=" + proxy.url(), "state.dir=" + disk));
         for (Source route : deployment.routes()) {
+            // A lone route has no name, as in every release.
+            String prefix = deployment.routes().size() == 1 ? "oidmint." : settingOf(route, "");
             Stream.concat(
                             Stream.of("input.topic=" + route.name, "output.topic=" + route.output()),
                             route.options().stream())
-                    .forEach(option -> settings.add(settingOf(route, option)));
+                    .forEach(option -> settings.add(prefix + option));
         }
         settings.addAll(deployment.settings());
         settings.addAll(more);
@@ -227,7 +232,9 @@ final class Rig implements AutoCloseable {
             Path file = Files.write(DATA.resolve("start-" + everStarted.size() + ".properties"), settings);
             List<String> command = List.of("run", "--command-config", file.toString(), "--http-port", "0");
             everStarted.add(new Instance(
-                    own(OidmintProcess.start(Map.of("JAVA_OPTS", deployment.javaOptions()), command)), disk));
+                    own(OidmintProcess.start(
+                            deployment.home(), Map.of("JAVA_OPTS", deployment.javaOptions()), command)),
+                    disk));
             return everStarted.get(everStarted.size() - 1);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
