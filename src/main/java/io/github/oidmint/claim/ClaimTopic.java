@@ -94,7 +94,7 @@ public record ClaimTopic(Cluster cluster, String name) {
         return owners;
     }
 
-    /** Warns if the topicis less durable than the cluster allows or than this input. */
+    /** Warns if the topic is less durable than the cluster allows or than this input. */
     public void warnIfWeak(@Nullable Topic input, Warnings warnings) {
         int replicas = Math.min(REPLICAS, Math.max(cluster.brokers(), input == null ? 1 : input.replicationFactor()));
         long inSync = input == null ? 1 : Math.max(1, Math.min(replicas - 1, input.minInSyncReplicas()));

@@ -20,7 +20,10 @@ final class KafkaClaimLog implements ClaimLog, AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(KafkaClaimLog.class);
     private static final int TIMEOUT_MS = (int) Cluster.TIMEOUT.toMillis();
 
-    /** The user's tuning is for documents. Here it could only delay the start, or let it hang. */
+    /**
+     * The user's tuning is for documents. Here it could only delay the start, or let it hang. A repeated append is
+     * harmless, so idempotence is off, which saves the round trip for a producer id.
+     */
     private static final Map<String, Object> PRODUCER = Map.of(
             "linger.ms",
             0,
@@ -30,7 +33,6 @@ final class KafkaClaimLog implements ClaimLog, AutoCloseable {
             TIMEOUT_MS / 2,
             "delivery.timeout.ms",
             TIMEOUT_MS,
-            // A repeated append is harmless, and this saves the round trip for a producer id.
             "enable.idempotence",
             false);
 

@@ -1,6 +1,6 @@
 package io.github.oidmint.cli;
 
-import io.github.oidmint.app.check.Preflight;
+import io.github.oidmint.app.check.Report;
 import io.github.oidmint.app.route.Finding;
 import io.github.oidmint.app.route.Job;
 import io.github.oidmint.app.route.Route;
@@ -27,7 +27,7 @@ final class CheckCommand implements Verb {
         boolean passed = true;
         for (Route route : job.routes()) {
             String name = route.isNamed() ? StringUtils.rightPad(route.name(), width + 2) : "";
-            passed &= Preflight.report(job, route, (subject, finding) -> {
+            passed &= Report.make(job, route, (subject, finding) -> {
                 console.out().printf("%-8s %s%-18s %s%n", status(finding), name, subject, finding.detail());
                 console.out().flush();
             });

@@ -304,8 +304,8 @@ public final class Oidmint {
      *
      * @param keySerde writes the keys of dead letters, and measures the others. It is always given the
      *     dead-letter topic.
-     * @throws IllegalStateException with what is for a whole topology only, if neither the dead-letter nor the input topic is named, or
-     *     if a topic was named after {@link #fitTopics(Map)}
+     * @throws IllegalStateException with what is for a whole topology only, if neither the dead-letter nor the
+     *     input topic is named, or if a topic was named after {@link #fitTopics(Map)}
      */
     public <K> KStream<K, byte[]> addIds(KStream<K, byte[]> documents, Serde<K> keySerde) {
         if (keyIds || envelope.hasNewKey() || startFrom != null) {

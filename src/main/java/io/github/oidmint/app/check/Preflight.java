@@ -8,7 +8,6 @@ import io.github.oidmint.app.route.Finding;
 import io.github.oidmint.app.route.Job;
 import io.github.oidmint.app.route.Route;
 import io.github.oidmint.app.route.Topics;
-import io.github.oidmint.app.settings.Diagnosis;
 import io.github.oidmint.claim.ClaimTopic;
 import io.github.oidmint.kafka.Cluster;
 import io.github.oidmint.kafka.GroupStart;
@@ -21,14 +20,12 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.acl.AclOperation;
-import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -40,14 +37,13 @@ public final class Preflight {
     private final Job job;
     private final Route route;
     private final Cluster cluster;
-
     private final Warnings warnings;
 
-    private Preflight(Job job, Route route, Cluster cluster, Warnings warnings) {
-        this.warnings = warnings;
+    Preflight(Job job, Route route, Cluster cluster, Warnings warnings) {
         this.job = job;
         this.route = route;
         this.cluster = cluster;
+        this.warnings = warnings;
     }
 
     /** Throws at the first failure, and logs warnings. Leaves out the claim topic, which the claim itself checks. */
@@ -59,37 +55,7 @@ public final class Preflight {
         route.registry().ifPresent(HttpSchemaRegistry::ping);
     }
 
-    /** Makes every check that can be made, and reports each with its subject. Returns whether none failed. */
-    public static boolean report(Job job, Route route, BiConsumer<String, Finding> reader) {
-        Report report = new Report(reader);
-        Optional<Cluster> connected = Optional.empty();
-        try {
-            connected = Optional.of(Cluster.connect(route.settings().kafka()));
-        } catch (RuntimeException e) {
-            report.fail("broker", e);
-        }
-        try (Cluster cluster = connected.orElse(null)) {
-            if (cluster != null) {
-                Preflight preflight = new Preflight(job, route, cluster, report.warnings);
-                report.add("broker", preflight::broker);
-                preflight.kafkaChecks().forEach(report::add);
-                if (route.equals(job.claimant().orElse(job.routes().get(0)))) {
-                    report.add("claim topic", preflight::claimTopic);
-                }
-            }
-            route.registry()
-                    .ifPresent(registry -> report.add("registry", () -> {
-                        registry.ping();
-                        return Finding.ok(registry + " answers, and accepts the credentials");
-                    }));
-            if (cluster != null && report.passed) {
-                report.add("input sample", () -> Sample.check(route, cluster, report.warnings));
-            }
-        }
-        return report.passed;
-    }
-
-    private Map<String, Supplier<Finding>> kafkaChecks() {
+    Map<String, Supplier<Finding>> kafkaChecks() {
         Map<String, Supplier<Finding>> checks = new LinkedHashMap<>();
         checks.put("input topic", this::input);
         checks.put("output topic", () -> destination(route.output()));
@@ -106,7 +72,7 @@ public final class Preflight {
         return checks;
     }
 
-    private Finding broker() {
+    Finding broker() {
         return Finding.ok("%s answers, and accepts the credentials; %s broker(s)"
                 .formatted(cluster.address(), cluster.brokers()));
     }
@@ -228,7 +194,7 @@ public final class Preflight {
                         .formatted(kind, cluster.brokers(), settings));
     }
 
-    private Finding claimTopic() {
+    Finding claimTopic() {
         Optional<ClaimTopic> topic = job.claimTopic().map(name -> new ClaimTopic(cluster, name));
         if (topic.isEmpty()) {
             if (!route.hasOffsetIds()) {
@@ -239,36 +205,5 @@ public final class Preflight {
         boolean exists = topic.get().check();
         topic.get().warnIfWeak(cluster.describe(route.input()).orElse(null), warnings);
         return Finding.ok(topic.get().name() + (exists ? " keeps every claim" : " is missing; run creates it"));
-    }
-
-    private static final class Report {
-        private final BiConsumer<String, Finding> reader;
-        private final Warnings warnings;
-        private String subject = "";
-        private boolean passed = true;
-
-        Report(BiConsumer<String, Finding> reader) {
-            this.reader = reader;
-            this.warnings = new Warnings(text -> reader.accept(subject, Finding.warning(text)));
-        }
-
-        void add(String subject, Supplier<Finding> check) {
-            this.subject = subject;
-            try {
-                reader.accept(subject, check.get());
-            } catch (RuntimeException e) {
-                fail(subject, e);
-            }
-        }
-
-        void fail(String subject, RuntimeException failure) {
-            if (failure instanceof InterruptException) {
-                throw failure;
-            }
-            passed = false;
-            reader.accept(
-                    subject,
-                    new Finding(Finding.Status.FAILED, Diagnosis.of(failure).message()));
-        }
     }
 }
