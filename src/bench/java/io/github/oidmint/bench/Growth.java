@@ -59,6 +59,6 @@ record Growth(Arena arena) {
     private double rate(Lane lane, Workload workload) {
         Turn turn = new Turn(arena, lane, workload);
         turn.run();
-        return turn.verifyAndClear().rate();
+        return turn.verifyAndClear();
     }
 }

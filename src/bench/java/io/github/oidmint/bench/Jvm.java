@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -26,9 +27,7 @@ record Jvm(Process process) implements AutoCloseable {
         command.addAll(List.of(options(heap).split(" +")));
         command.addAll(List.of("-cp", classPath, main.getName()));
         command.addAll(args);
-        return new Jvm(new ProcessBuilder(command)
-                .redirectError(ProcessBuilder.Redirect.INHERIT)
-                .start());
+        return of(new ProcessBuilder(command));
     }
 
     static Jvm launch(Path script, String heap, List<String> args) throws IOException {
@@ -37,8 +36,11 @@ record Jvm(Process process) implements AutoCloseable {
         // Whoever runs this may have exported settings for a real cluster.
         launcher.environment().keySet().removeIf(name -> name.matches("(OIDMINT|KAFKA)_.*"));
         launcher.environment().put("JAVA_OPTS", options(heap));
-        Process process =
-                launcher.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+        return of(launcher);
+    }
+
+    private static Jvm of(ProcessBuilder program) throws IOException {
+        Process process = program.redirectError(ProcessBuilder.Redirect.INHERIT).start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
         return new Jvm(process);
     }
@@ -50,6 +52,18 @@ record Jvm(Process process) implements AutoCloseable {
     void tell(String line) throws IOException {
         process.getOutputStream().write((line + "\n").getBytes(UTF_8));
         process.getOutputStream().flush();
+    }
+
+    /** Such as {@code STOP}. */
+    void signal(String name) {
+        try {
+            Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
+            if (kill.onExit().join().exitValue() != 0) {
+                throw died();
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     Duration cpu() {

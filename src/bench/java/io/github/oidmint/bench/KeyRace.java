@@ -8,13 +8,11 @@ record KeyRace(Arena arena) {
     /** Cheap to decode, so that the ratio owes most to the store. */
     private static final Format FORMAT = Format.AVRO;
 
-    private static final double SECONDS_A_ROUND = 4;
-
     void measure() throws IOException {
         List<byte[]> posts = Posts.usual(FORMAT);
         Keys keys = new Keys(Arena.PARTITIONS);
-        Race fresh = new Race(arena, count -> keys.next(posts, count, 0), SECONDS_A_ROUND);
-        Race known = new Race(arena, count -> keys.next(posts, count, 0.9), SECONDS_A_ROUND);
+        Race fresh = new Race(arena, count -> keys.next(posts, count, 0));
+        Race known = new Race(arena, count -> keys.next(posts, count, 0.9));
         Race.printHead();
         try (Lane oidmint = start(Checkout.THIS);
                 Lane handWritten = start(Contender.HAND_WRITTEN_ON_DEFAULTS)) {

@@ -10,6 +10,8 @@ import java.util.Map;
  * make the JVM throw away compiled code, and the round would measure the compiler.
  */
 final class Lane implements AutoCloseable {
+    static final double FIRST_RATE = 10_000;
+
     final Program program;
     final int partitions;
     final String input;
@@ -18,8 +20,8 @@ final class Lane implements AutoCloseable {
     /** Null unless a key must keep its id. */
     final FirstOutputs firstOutputs;
 
-    /** Documents a second in its last turn of a race. */
-    double lastRate = 20_000;
+    /** Documents a second in its last heat of a race. */
+    double lastRate = FIRST_RATE;
 
     final Map<String, String> settings;
 

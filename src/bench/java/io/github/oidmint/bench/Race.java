@@ -1,10 +1,8 @@
 package io.github.oidmint.bench;
 
-import static java.util.stream.Collectors.toMap;
-
-import io.github.oidmint.bench.Turn.Pace;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -12,13 +10,18 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 
 /**
- * Lanes in turn, on the same documents. A machine's speed drifts, so the turns are short and follow each other at once,
- * the order alternates, and ratios are taken within a round.
+ * Lanes that work off the same documents in short laps, each stopped by a signal while another runs. A machine's speed
+ * drifts from second to second, and this way all of them meet the same drift.
  *
  * @param deal makes a workload of so many documents
- * @param secondsARound how long the turns of one round should take together
  */
-record Race(Arena arena, IntFunction<Workload> deal, double secondsARound) {
+record Race(Arena arena, IntFunction<Workload> deal) {
+    /** One lap of each lane. A lap should span a few commits. */
+    private static final Duration ROUND = Duration.ofMillis(Long.getLong("round", 600));
+
+    /** The backlog for so long has to fit in memory. */
+    private static final int HEAT_SECONDS = 15;
+
     static void printHead() {
         Table.head(
                 "Input",
@@ -32,62 +35,69 @@ record Race(Arena arena, IntFunction<Workload> deal, double secondsARound) {
                 "Rival, CPU µs each");
     }
 
-    /** The compiler takes a core from a lane while it works, so this goes on until it rests, or for 90 s. */
+    /** The compiler takes a core from a lane while it works, so this goes on until it rests, or for 150 s. */
     void warmUp(Lane... lanes) {
         LongSupplier compiling = () ->
                 Stream.of(lanes).mapToLong(lane -> lane.jvm().compilerMillis()).sum();
-        long end = System.nanoTime() + (long) (90 * Bench.SCALE * 1e9);
-        double share;
+        long end = System.nanoTime() + (long) (150 * Bench.SCALE * 1e9);
+        int seconds = 8;
+        long before;
         do {
-            long start = System.nanoTime();
-            long before = compiling.getAsLong();
-            rounds(6, List.of(lanes));
-            share = (compiling.getAsLong() - before) * 1e6 / (System.nanoTime() - start) / lanes.length;
-        } while (share > 0.03 && System.nanoTime() < end);
+            before = compiling.getAsLong();
+            heat(seconds, List.of(lanes));
+        } while (compiling.getAsLong() - before > 0.05 * seconds * 1000 && System.nanoTime() < end);
     }
 
+    /** The seconds are those of both lanes' laps together. */
     void print(String input, int seconds, Lane subject, Lane rival) {
-        List<Map<Lane, Pace>> rounds = rounds(seconds, List.of(subject, rival));
+        List<Map<Lane, Lap>> rounds = new ArrayList<>();
+        int heats = (int) Math.ceil(seconds * Bench.SCALE / HEAT_SECONDS);
+        for (int i = 0; i < heats; i++) {
+            rounds.addAll(heat(seconds * Bench.SCALE / heats, List.of(subject, rival)));
+        }
         Table.row(
                 input,
                 subject.program.title(),
                 rival.program.title(),
-                Samples.of(
-                                rounds,
-                                round -> round.get(subject).rate()
-                                        / round.get(rival).rate())
-                        .estimate("%.2f"),
+                Samples.ratio(
+                        rounds,
+                        round -> round.get(subject).rate(),
+                        round -> round.get(rival).rate()),
                 rounds.size(),
-                Samples.of(rounds, round -> round.get(subject).rate() / 1000).estimate("%.0f"),
-                Samples.of(rounds, round -> round.get(rival).rate() / 1000).estimate("%.0f"),
-                Samples.of(rounds, round -> round.get(subject).cpuMicros()).median(),
-                Samples.of(rounds, round -> round.get(rival).cpuMicros()).median());
+                Math.round(total(rounds, subject).rate() / 1000),
+                Math.round(total(rounds, rival).rate() / 1000),
+                total(rounds, subject).cpuMicros(),
+                total(rounds, rival).cpuMicros());
     }
 
-    /** As many as fit the time, and at least one. */
-    private List<Map<Lane, Pace>> rounds(int seconds, List<Lane> lanes) {
-        long end = System.nanoTime() + (long) (seconds * Bench.SCALE * 1e9);
-        List<Lane> order = new ArrayList<>(lanes);
-        List<Map<Lane, Pace>> rounds = new ArrayList<>();
-        long start;
-        do {
-            start = System.nanoTime();
-            rounds.add(round(order));
-            Collections.reverse(order);
-        } while (System.nanoTime() - start < end - System.nanoTime());
-        return rounds;
+    private static Lap total(List<Map<Lane, Lap>> rounds, Lane lane) {
+        return rounds.stream().map(round -> round.get(lane)).reduce(Lap::plus).orElseThrow();
     }
 
-    private Map<Lane, Pace> round(List<Lane> lanes) {
+    private List<Map<Lane, Lap>> heat(double seconds, List<Lane> lanes) {
         double secondsEach =
                 lanes.stream().mapToDouble(lane -> 1 / lane.lastRate).sum();
-        Workload workload = deal.apply((int) (secondsARound / secondsEach));
+        Workload workload = deal.apply((int) (seconds / secondsEach));
         List<Turn> turns = lanes.parallelStream()
                 .map(lane -> new Turn(arena, lane, workload))
                 .toList();
-        turns.forEach(Turn::run);
-        Map<Lane, Pace> paces = turns.parallelStream().collect(toMap(Turn::lane, Turn::verifyAndClear));
-        paces.forEach((lane, pace) -> lane.lastRate = pace.rate());
-        return paces;
+        turns.forEach(Turn::releaseStopped);
+        List<Map<Lane, Lap>> rounds = new ArrayList<>();
+        boolean backlogsLast = true;
+        while (backlogsLast) {
+            Map<Lane, Lap> round = new HashMap<>();
+            for (Turn turn : turns) {
+                // A slower lane gets longer laps, so that all get equally far.
+                round.put(turn.lane(), turn.lap(ROUND.toMillis() / turn.lane().lastRate / secondsEach));
+                backlogsLast &= turn.isFarFromEnd();
+            }
+            rounds.add(round);
+        }
+        turns.forEach(Turn::finish);
+        turns.parallelStream().forEach(Turn::verifyAndClear);
+        lanes.forEach(lane ->
+                lane.lastRate = Math.max(Lane.FIRST_RATE, total(rounds, lane).rate()));
+        // The first lap waits for a fetch, and the last may have run dry.
+        return rounds.subList(1, Math.max(1, rounds.size() - 1));
     }
 }

@@ -16,6 +16,17 @@ final class Samples {
         return samples;
     }
 
+    /** The ratio of two means, then its 95% confidence interval. It needs some tens of rounds. */
+    static <T> String ratio(List<T> rounds, ToDoubleFunction<T> above, ToDoubleFunction<T> below) {
+        double divisor = rounds.stream().mapToDouble(below).sum();
+        double ratio = rounds.stream().mapToDouble(above).sum() / divisor;
+        double squares = rounds.stream()
+                .mapToDouble(round -> Math.pow(above.applyAsDouble(round) - ratio * below.applyAsDouble(round), 2))
+                .sum();
+        double margin = 2 * Math.sqrt(squares * rounds.size() / (rounds.size() - 1)) / divisor;
+        return String.format(Locale.ROOT, "%.2f (%.2f to %.2f)", ratio, ratio - margin, ratio + margin);
+    }
+
     void add(double value) {
         int found = Collections.binarySearch(sorted, value);
         sorted.add(found < 0 ? -found - 1 : found, value);
@@ -31,24 +42,11 @@ final class Samples {
 
     /** The median, then the lowest and the highest, each in this format. */
     String summary(String number) {
-        return medianAndRange(number, 0);
-    }
-
-    /**
-     * The median, then the range that holds the true median with 95% confidence, whatever the distribution. Up to eight
-     * samples, that is the lowest and the highest; under six, even those give less confidence.
-     */
-    String estimate(String number) {
-        int count = sorted.size();
-        return medianAndRange(number, Math.max(0, (int) ((count - 1) / 2.0 - 0.98 * Math.sqrt(count))));
-    }
-
-    private String medianAndRange(String number, int trimmed) {
         return String.format(
                 Locale.ROOT,
                 number + " (" + number + " to " + number + ")",
                 median(),
-                sorted.get(trimmed),
-                sorted.get(sorted.size() - 1 - trimmed));
+                sorted.get(0),
+                sorted.get(sorted.size() - 1));
     }
 }

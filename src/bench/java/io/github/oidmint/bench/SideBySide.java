@@ -5,17 +5,18 @@ import java.util.List;
 
 /** Classic ids against other applications, or against a release. The numbers are seconds. */
 record SideBySide(Arena arena, boolean withKeys) {
-    private static final double ROUND = 1.5;
+    /** Long enough for an interval of about 3% each way. */
+    private static final int AGAINST_COPY = 90;
 
     /** First the copy against itself, which shows how far any ratio can be trusted. */
     void measure(List<Format> formats) throws IOException {
         Race.printHead();
         try (Lane copy = start(Contender.COPY, Format.JSON);
                 Lane handWritten = start(Contender.HAND_WRITTEN, Format.JSON)) {
-            Race race = race(Format.JSON, ROUND);
+            Race race = race(Format.JSON);
             try (Lane twin = start(Contender.COPY, Format.JSON)) {
                 race.warmUp(copy, twin);
-                race.print(describe(Format.JSON), 36, twin, copy);
+                race.print(describe(Format.JSON), AGAINST_COPY, twin, copy);
             }
             race.warmUp(handWritten);
             for (Format format : formats) {
@@ -26,12 +27,12 @@ record SideBySide(Arena arena, boolean withKeys) {
 
     private void measure(Format format, Lane copy, Lane handWritten) throws IOException {
         try (Lane oidmint = start(Checkout.THIS, format)) {
-            Race race = race(format, ROUND);
+            Race race = race(format);
             handWritten.jvm().tell(format.toString());
             race.warmUp(handWritten);
             race.warmUp(oidmint);
-            race(format, 1.5 * ROUND).print(describe(format), 11, oidmint, handWritten);
-            race.print(describe(format), 36, oidmint, copy);
+            race.print(describe(format), 10, oidmint, handWritten);
+            race.print(describe(format), AGAINST_COPY, oidmint, copy);
         }
     }
 
@@ -40,7 +41,7 @@ record SideBySide(Arena arena, boolean withKeys) {
         for (Format format : List.of(Format.AVRO, Format.JSON)) {
             try (Lane now = start(Checkout.THIS, format);
                     Lane then = start(release, format)) {
-                Race race = race(format, ROUND);
+                Race race = race(format);
                 race.warmUp(now, then);
                 race.print(describe(format), 22, now, then);
             }
@@ -51,11 +52,10 @@ record SideBySide(Arena arena, boolean withKeys) {
         return new Lane(arena, program, format).start();
     }
 
-    private Race race(Format format, double secondsARound) {
+    private Race race(Format format) {
         List<byte[]> posts = Posts.usual(format);
         Keys keys = new Keys(Arena.PARTITIONS);
-        return new Race(
-                arena, count -> withKeys ? keys.next(posts, count, 0) : new Workload(posts, count), secondsARound);
+        return new Race(arena, count -> withKeys ? keys.next(posts, count, 0) : new Workload(posts, count));
     }
 
     private String describe(Format format) {

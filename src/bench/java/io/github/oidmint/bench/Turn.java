@@ -12,9 +12,11 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Utils;
 
@@ -23,16 +25,14 @@ final class Turn {
     private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final Duration GLANCE = Duration.ofMillis(50);
 
-    /** Documents a second, and the CPU time that the contender's whole process took for each. */
-    record Pace(double rate, double cpuMicros) {}
-
     private final Arena arena;
     private final Lane lane;
     private final Workload workload;
     private final int documents;
     private final Map<TopicPartition, Long> starts;
     private final Preload preload;
-    private Duration cpu = Duration.ZERO;
+    private long firstOffsets;
+    private long written;
 
     Turn(Arena arena, Lane lane, Workload workload) {
         this.arena = arena;
@@ -49,11 +49,49 @@ final class Turn {
 
     /** Returns the seconds until the last commit. */
     double run() {
-        Duration before = lane.jvm().cpu();
         preload.release();
-        double seconds = secondsToLastCommit(System.nanoTime());
-        cpu = cpuOnceQuiet().minus(before);
-        return seconds;
+        return secondsToLastCommit(System.nanoTime());
+    }
+
+    /** In place of {@link #run}: this, then {@link #lap} again and again, then {@link #finish}. */
+    void releaseStopped() {
+        lane.jvm().signal("STOP");
+        firstOffsets = outputOffsets();
+        preload.release();
+    }
+
+    Lap lap(double millis) {
+        long before = written;
+        Duration cpu = lane.jvm().cpu();
+        lane.jvm().signal("CONT");
+        long start = System.nanoTime();
+        Utils.sleep(Math.round(millis));
+        lane.jvm().signal("STOP");
+        Duration time = Duration.ofNanos(System.nanoTime() - start);
+        written = outputOffsets() - firstOffsets;
+        return new Lap(written - before, time, lane.jvm().cpu().minus(cpu));
+    }
+
+    /** Near the end, some partitions have run dry. */
+    boolean isFarFromEnd() {
+        return written < 0.97 * documents;
+    }
+
+    void finish() {
+        lane.jvm().signal("CONT");
+    }
+
+    /** The few transaction markers count as documents. */
+    private long outputOffsets() {
+        return arena
+                .cluster()
+                .offsets(
+                        Arena.partitionsOf(lane.output, lane.partitions),
+                        OffsetSpec.latest(),
+                        IsolationLevel.READ_UNCOMMITTED)
+                .values()
+                .stream()
+                .reduce(0L, Long::sum);
     }
 
     /** In place of {@link #run}: starts the lane, and counts that too. */
@@ -87,20 +125,6 @@ final class Turn {
         return (System.nanoTime() - startNanos) / 1e9;
     }
 
-    /** A compaction or the compiler may still be at work, which must not be at the next lane's expense. */
-    private Duration cpuOnceQuiet() {
-        Duration now = lane.jvm().cpu();
-        for (int glances = 0; glances < 40; glances++) {
-            Duration before = now;
-            Utils.sleep(GLANCE.toMillis());
-            now = lane.jvm().cpu();
-            if (now.minus(before).compareTo(GLANCE.dividedBy(2)) < 0) {
-                break;
-            }
-        }
-        return now;
-    }
-
     private long committed() {
         return arena.cluster().committed(lane.output).entrySet().stream()
                 .mapToLong(commit -> documentsBefore(commit.getKey(), commit.getValue()))
@@ -113,8 +137,11 @@ final class Turn {
         return Math.max(0, Math.min(offset - starts.get(partition), share));
     }
 
-    /** Throws unless as many documents came out as went in, they grew by an id if they should, and no key changed its id. */
-    Pace verifyAndClear() {
+    /**
+     * Throws unless as many documents came out as went in, they grew by an id if they should, and no key changed its id.
+     * Returns how many came out each second.
+     */
+    double verifyAndClear() {
         LongStream.Builder arrivals = LongStream.builder();
         LongSummaryStatistics sizes = new LongSummaryStatistics();
         int[] read = new int[lane.partitions];
@@ -142,7 +169,7 @@ final class Turn {
                         .flatMap(topic -> Arena.partitionsOf(topic, lane.partitions).stream())
                         .collect(toMap(partition -> partition, partition -> RecordsToDelete.beforeOffset(-1))))
                 .all());
-        return new Pace(rate(arrivals.build().sorted().toArray()), cpu.toNanos() / 1e3 / documents);
+        return rate(arrivals.build().sorted().toArray());
     }
 
     /** By the broker's clock. The start waits for a fetch, and the end for batches that never fill, so both are left out. */

@@ -1,0 +1,19 @@
+package io.github.oidmint.bench;
+
+import java.time.Duration;
+
+/** What a lane wrote in so much time, and the CPU time that its whole process took for that. */
+record Lap(long documents, Duration time, Duration cpu) {
+    /** Documents a second. */
+    double rate() {
+        return documents * 1e9 / time.toNanos();
+    }
+
+    double cpuMicros() {
+        return cpu.toNanos() / 1e3 / documents;
+    }
+
+    Lap plus(Lap other) {
+        return new Lap(documents + other.documents, time.plus(other.time), cpu.plus(other.cpu));
+    }
+}
