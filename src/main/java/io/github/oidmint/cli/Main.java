@@ -11,6 +11,7 @@ import java.io.PrintWriter;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.common.protocol.ApiKeys;
 import org.slf4j.LoggerFactory;
 
 /** The entry point of {@code bin/oidmint}, and the one place where a failure becomes a line and an exit code. */
@@ -23,6 +24,10 @@ public final class Main {
     public static void main(String[] args) {
         StopSignal signal = new StopSignal();
         signal.listen();
+        if (List.of(args).indexOf("run") == 0) {
+            // Kafka's messages take as long to load as the arguments and settings do, and another core is free.
+            new Thread(ApiKeys::values, "oidmint-preload").start();
+        }
         signal.exit(execute(args, System.getenv(), Console.system(), signal));
     }
 
