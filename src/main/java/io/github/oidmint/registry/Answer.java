@@ -28,6 +28,11 @@ record Answer(Endpoint endpoint, Request request, int status, JsonNode json) {
         return status == 403 && (errorCode() == 40301 || errorCode() == 403);
     }
 
+    /** The same status with 42205 says that the registry is read-only. */
+    boolean isInvalidSchema() {
+        return status == 422 && errorCode() != 42205;
+    }
+
     /**
      * Apicurio has the same code, with other words. It must not get Confluent's setting: it answers that with 500, and
      * after two of those fails its own liveness probe.

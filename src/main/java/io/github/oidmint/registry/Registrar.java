@@ -45,7 +45,13 @@ record Registrar(Failover servers, boolean writes, boolean normalizes, Warnings 
     private int findOrAdd(String subject, RegistrySchema schema) {
         warnIfEncrypted(subject, schema);
         ObjectNode body = SchemaPayload.write(schema);
-        Optional<Answer> known = lookUp(subject, body);
+        Optional<Answer> known;
+        try {
+            known = Optional.of(servers.send(post(subject, "", body)).within(subject))
+                    .filter(answer -> !answer.isNotFound());
+        } catch (RegistryUnavailableException outage) {
+            return addDespite(outage, subject, body);
+        }
         known.flatMap(answer -> SchemaPayload.read(answer.json()))
                 .ifPresent(stored -> requireSameFieldOrder(subject, stored, schema));
         if (known.isPresent() && (!writes || extras(known.get().json(), body).isEmpty())) {
@@ -54,6 +60,21 @@ record Registrar(Failover servers, boolean writes, boolean normalizes, Warnings 
         if (!writes) {
             throw notRegistered(subject, body);
         }
+        return addVersion(subject, body).id();
+    }
+
+    /** Redpanda fails the look-up of a schema that it finds invalid. Only a registration tells that from an outage. */
+    private int addDespite(RegistryUnavailableException outage, String subject, ObjectNode body) {
+        if (writes && String.valueOf(outage.getMessage()).contains(FAILED_LOOK_UP)) {
+            Answer added = addVersion(subject, body);
+            if (added.isSuccess() || added.isInvalidSchema()) {
+                return added.id();
+            }
+        }
+        throw outage;
+    }
+
+    private Answer addVersion(String subject, ObjectNode body) {
         Answer latest = servers.send(Request.latest(subject)).within(subject);
         if (latest.schema().isEmpty() && !turnOffCompatibility(subject).isSuccess()) {
             unconfigured.add(subject);
@@ -61,23 +82,7 @@ record Registrar(Failover servers, boolean writes, boolean normalizes, Warnings 
         // What a registration leaves out, it inherits. Another version's rules would have consumers decrypt plain text.
         extras(latest.json(), body).forEach(body::putObject);
         Answer added = add(subject, body);
-        if (added.failsConfluentValidation() && turnOffValidation(subject)) {
-            added = add(subject, body);
-        }
-        return added.id();
-    }
-
-    private Optional<Answer> lookUp(String subject, JsonNode body) {
-        try {
-            return Optional.of(servers.send(post(subject, "", body)).within(subject))
-                    .filter(answer -> !answer.isNotFound());
-        } catch (RegistryUnavailableException e) {
-            // Redpanda answers 500 for a schema that it finds invalid. Only a registration tells that from an outage.
-            if (writes && String.valueOf(e.getMessage()).contains(FAILED_LOOK_UP)) {
-                return Optional.empty();
-            }
-            throw e;
-        }
+        return added.failsConfluentValidation() && turnOffValidation(subject) ? add(subject, body) : added;
     }
 
     /** An early Apicurio 2 may sort a record's fields to compare schemas. With that id, consumers would mix values up. */

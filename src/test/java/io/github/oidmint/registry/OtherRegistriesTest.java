@@ -15,6 +15,7 @@ import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The answers are modelled on each server's source code. */
@@ -79,6 +80,15 @@ class OtherRegistriesTest {
         assertThatExceptionOfType(RegistryUnavailableException.class)
                 .isThrownBy(() -> fake.client("auto.register.schemas", "false").register("out", SCHEMA));
         assertThat(fake.lines()).containsOnly("POST /subjects/out?normalize=false");
+        assertThatExceptionOfType(RegistryUnavailableException.class).isThrownBy(() -> client.register("out", SCHEMA));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"403, 40301", "422, 42205"})
+    void aFailedLookUpStaysAnOutageForAUserWhoCannotRegister(int status, int code) {
+        fake.on("POST /subjects/out", 500, FAILED_LOOK_UP);
+        fake.on("GET /subjects/out/versions/latest", 200, STORED.formatted("out"));
+        fake.on("POST /subjects/out/versions", status, "{\"error_code\":%s}".formatted(code));
         assertThatExceptionOfType(RegistryUnavailableException.class).isThrownBy(() -> client.register("out", SCHEMA));
     }
 
