@@ -82,7 +82,7 @@ public record Destination(int maxBytes, boolean needsKey, long maxAheadMs, long 
     }
 
     /** Throws a {@link BadRecordException} if the output topic would refuse this record. */
-    public void requireAccepts(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    void requireAccepts(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
         if (key == null && needsKey) {
             throw new BadRecordException(
                     Reason.NO_KEY, "The record has no key, and the output topic is compacted. Produce it with a key.");

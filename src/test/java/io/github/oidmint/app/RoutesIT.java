@@ -160,6 +160,25 @@ class RoutesIT {
         }
     }
 
+    @Test
+    void aFailedRouteDoesNotTakeAMapThatIsStillBeingRestored() throws IOException {
+        String map = "oidmint-%s-%s-ids-changelog".formatted(users.input(), users.output());
+        route("users", users, "ids=key", "kafka.state.dir=" + folder);
+        sendOne(users);
+        try (OidmintProcess run = OidmintProcess.start(Map.of(), command("run"))) {
+            String id = ids(users, 1).get(0);
+            TestCluster.deleteTopic(map);
+            run.awaitOutput("Failed, .* was deleted");
+
+            TestCluster.createTopic(map, 1, Map.of("cleanup.policy", "compact"));
+            TestCluster.send(Stream.of(new ProducerRecord<>(map, new byte[] {2}, id.getBytes(UTF_8))));
+            sendOne(users);
+
+            run.awaitOutput("(?s)Failed, .* was deleted.*Failed, .* was deleted");
+            assertThat(ids(users, 1)).containsExactly(id);
+        }
+    }
+
     /** The backlog is committed at once, and the quiet record right after it. */
     private void passesBesideABacklog(Pipeline backlog) {
         int depth = 300_000;

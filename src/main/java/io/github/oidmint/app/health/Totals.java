@@ -83,7 +83,7 @@ public final class Totals implements Observer {
         return registryFailures.sum();
     }
 
-    public boolean isWaiting() {
+    boolean isWaiting() {
         return waitingTasks.get() > 0;
     }
 
