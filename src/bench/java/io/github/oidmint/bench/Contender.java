@@ -14,8 +14,7 @@ import java.util.Map;
 /** The applications that oidmint is compared with. Their settings are worked out here, to spare them that at start. */
 enum Contender implements Program {
     COPY("Copy"),
-    HAND_WRITTEN("Hand-written"),
-    HAND_WRITTEN_ON_DEFAULTS("Hand-written, Kafka's defaults");
+    HAND_WRITTEN("Hand-written");
 
     private final String title;
 
@@ -34,16 +33,15 @@ enum Contender implements Program {
         String output = parsed.get(Options.OUTPUT_TOPIC);
         Map<String, Object> streams = new HashMap<>(parsed.kafka());
         streams.putAll(Map.of("application.id", output, "processing.guarantee", "exactly_once_v2"));
-        if (this != HAND_WRITTEN_ON_DEFAULTS) {
-            Topic topic = cluster.require(output);
-            streams = new StreamsSettings(streams, output).fittedTo(topic, topic);
-        }
+        Topic topic = cluster.require(output);
         List<String> args = new ArrayList<>(List.of(
                 parsed.get(Options.INPUT_TOPIC),
                 output,
                 settings.get("oidmint.format"),
                 this == COPY ? "none" : parsed.get(Options.IDS)));
-        streams.forEach((key, value) -> args.addAll(List.of(key, value.toString())));
+        new StreamsSettings(streams, output)
+                .fittedTo(topic, topic)
+                .forEach((key, value) -> args.addAll(List.of(key, value.toString())));
         // The copy's start is timed, so it gets no more jars to search than oidmint has.
         return Jvm.start(PlainStreams.class, this == COPY ? Jvm.shortClassPath() : Jvm.CLASS_PATH, HEAP, args);
     }

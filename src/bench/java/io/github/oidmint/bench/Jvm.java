@@ -130,6 +130,10 @@ record Jvm(Process process) implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        if (process.isAlive()) {
+            // A failed race may have left it stopped.
+            signal("CONT");
+        }
         process.getOutputStream().close();
         process.toHandle().destroy();
         process.onExit().join();

@@ -15,7 +15,7 @@ record KeyRace(Arena arena) {
         Race known = new Race(arena, count -> keys.next(posts, count, 0.9));
         Race.printHead();
         try (Lane oidmint = start(Checkout.THIS);
-                Lane handWritten = start(Contender.HAND_WRITTEN_ON_DEFAULTS)) {
+                Lane handWritten = start(Contender.HAND_WRITTEN)) {
             fresh.warmUp(oidmint, handWritten);
             fresh.print(FORMAT + ", new keys", 30, oidmint, handWritten);
             known.warmUp(oidmint, handWritten);

@@ -22,6 +22,9 @@ record Race(Arena arena, IntFunction<Workload> deal) {
     /** The backlog for so long has to fit in memory. */
     private static final int HEAT_SECONDS = 15;
 
+    /** Enough for a few rounds besides the first and the last. */
+    private static final int LEAST_SECONDS = 4;
+
     static void printHead() {
         Table.head(
                 "Input",
@@ -53,7 +56,7 @@ record Race(Arena arena, IntFunction<Workload> deal) {
         List<Map<Lane, Lap>> rounds = new ArrayList<>();
         int heats = (int) Math.ceil(seconds * Bench.SCALE / HEAT_SECONDS);
         for (int i = 0; i < heats; i++) {
-            rounds.addAll(heat(seconds * Bench.SCALE / heats, List.of(subject, rival)));
+            rounds.addAll(heat(Math.max(LEAST_SECONDS, seconds * Bench.SCALE / heats), List.of(subject, rival)));
         }
         Table.row(
                 input,

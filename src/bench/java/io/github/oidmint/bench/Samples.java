@@ -16,7 +16,7 @@ final class Samples {
         return samples;
     }
 
-    /** The ratio of two means, then its 95% confidence interval. It needs some tens of rounds. */
+    /** The ratio of two means, then its 95% confidence interval within this run. It needs some tens of rounds. */
     static <T> String ratio(List<T> rounds, ToDoubleFunction<T> above, ToDoubleFunction<T> below) {
         double divisor = rounds.stream().mapToDouble(below).sum();
         double ratio = rounds.stream().mapToDouble(above).sum() / divisor;

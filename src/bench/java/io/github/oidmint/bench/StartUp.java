@@ -28,7 +28,7 @@ record StartUp(Arena arena) {
         String claimTopic = arena.newTopic(1);
         new Preload(arena.cluster(), claimTopic, 1, new Workload(claims, CLAIMS)).release();
         compare(
-                7,
+                11,
                 List.of(
                         new Case(Contender.COPY),
                         new Case(Checkout.THIS),

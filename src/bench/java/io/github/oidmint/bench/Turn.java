@@ -33,6 +33,7 @@ final class Turn {
     private final Preload preload;
     private long firstOffsets;
     private long written;
+    private Duration idle = Duration.ZERO;
 
     Turn(Arena arena, Lane lane, Workload workload) {
         this.arena = arena;
@@ -69,6 +70,8 @@ final class Turn {
         lane.jvm().signal("STOP");
         Duration time = Duration.ofNanos(System.nanoTime() - start);
         written = outputOffsets() - firstOffsets;
+        idle = written > before ? Duration.ZERO : idle.plus(time);
+        requirePatience(idle, written);
         return new Lap(written - before, time, lane.jvm().cpu().minus(cpu));
     }
 
@@ -97,9 +100,8 @@ final class Turn {
     /** In place of {@link #run}: starts the lane, and counts that too. */
     double runFromCold() throws IOException {
         preload.release();
-        long start = System.nanoTime();
         lane.start();
-        return secondsToLastCommit(start);
+        return secondsToLastCommit(System.nanoTime());
     }
 
     /** In place of {@link #run} for each: the seconds from the first one's release until all are committed. */
@@ -114,15 +116,18 @@ final class Turn {
     }
 
     private double secondsToLastCommit(long startNanos) {
-        while (committed() < documents) {
+        for (long done = committed(); done < documents; done = committed()) {
             lane.jvm().requireAlive();
-            if (System.nanoTime() - startNanos > PATIENCE.toNanos()) {
-                throw new IllegalStateException(
-                        "%s is stuck after %s documents.".formatted(lane.program.title(), committed()));
-            }
+            requirePatience(Duration.ofNanos(System.nanoTime() - startNanos), done);
             Utils.sleep(GLANCE.toMillis());
         }
         return (System.nanoTime() - startNanos) / 1e9;
+    }
+
+    private void requirePatience(Duration waited, long done) {
+        if (waited.compareTo(PATIENCE) > 0) {
+            throw new IllegalStateException("%s is stuck after %s documents.".formatted(lane.program.title(), done));
+        }
     }
 
     private long committed() {
