@@ -47,6 +47,7 @@ final class WholeTopology {
         private final Blueprint blueprint;
         private ProcessorContext<byte[], Outgoing> task;
         private TaskWork work;
+        private LastRecord last;
 
         AddIds(Blueprint blueprint) {
             this.blueprint = blueprint;
@@ -56,10 +57,12 @@ final class WholeTopology {
         public void init(ProcessorContext<byte[], Outgoing> context) {
             task = context;
             work = new TaskWork(blueprint, context);
+            last = new LastRecord(context);
         }
 
         @Override
         public void process(Record<byte[], byte[]> in) {
+            last.releaseSoon(in);
             Outgoing out = work.handle(in.key(), in.value(), in.headers(), in.timestamp());
             if (out != null) {
                 task.forward(

@@ -58,6 +58,7 @@ class LoadIT {
         return picked(
                 argumentSet("quick 50 KB", 64, 1, "zstd", 2000, 50 * KB, 50 * KB, threads(1)),
                 argumentSet("quick threads", 256, 4, "none zstd", 8, 15 * MB, 15 * MB, threads(4)),
+                argumentSet("quick partitions", 128, 48, "zstd", 48, 3 * MB, 3 * MB, threads(1)),
                 argumentSet("medium", 256, 1, "zstd gzip lz4 snappy", 6000, 50 * KB, 50 * KB, threads(1)),
                 argumentSet("medium, least budget", 44, 4, "zstd lz4 none", 2000, 50 * KB, 50 * KB, threads(1)),
                 argumentSet("medium, spread", 256, 64, "zstd lz4", 6000, 50 * KB, 50 * KB, threads(8)),
