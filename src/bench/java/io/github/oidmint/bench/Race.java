@@ -17,7 +17,7 @@ import java.util.stream.Stream;
  */
 record Race(Arena arena, IntFunction<Workload> deal) {
     /** One lap of each lane. A lap should span a few commits. */
-    private static final Duration ROUND = Duration.ofMillis(Long.getLong("round", 600));
+    private static final Duration ROUND = Duration.ofMillis(600);
 
     /** The backlog for so long has to fit in memory. */
     private static final int HEAT_SECONDS = 15;
