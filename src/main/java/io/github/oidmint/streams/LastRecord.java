@@ -24,11 +24,12 @@ final class LastRecord {
 
     void releaseSoon(Record<byte[], byte[]> record) {
         if (pending == null && RecordSize.of(record.key(), record.value(), record.headers()) > HARMLESS_BYTES) {
-            pending = task.schedule(Duration.ofMillis(1), PunctuationType.WALL_CLOCK_TIME, now -> released());
+            pending = task.schedule(Duration.ofMillis(1), PunctuationType.WALL_CLOCK_TIME, now -> cancel());
         }
     }
 
-    private void released() {
+    /** Call it when the task closes. Any punctuation asks for a commit, which after an abort would have stale offsets. */
+    void cancel() {
         if (pending != null) {
             pending.cancel();
             pending = null;

@@ -319,7 +319,7 @@ public final class Oidmint {
         return StreamStep.addTo(documents, keySerde, blueprint());
     }
 
-    private Blueprint blueprint() {
+    Blueprint blueprint() {
         List<String> topics = namedTopics();
         if (topics.stream().distinct().count() < topics.size()) {
             throw new IllegalStateException("The input, output and dead-letter topics must differ, but are " + topics);

@@ -43,7 +43,7 @@ final class WholeTopology {
     }
 
     @SuppressWarnings("NullAway.Init") // Streams calls init first.
-    private static final class AddIds implements Processor<byte[], byte[], byte[], Outgoing> {
+    static final class AddIds implements Processor<byte[], byte[], byte[], Outgoing> {
         private final Blueprint blueprint;
         private ProcessorContext<byte[], Outgoing> task;
         private TaskWork work;
@@ -69,6 +69,11 @@ final class WholeTopology {
                         new Record<>(out.key(), out, out.timestamp(), out.headers()),
                         out.isDeadLetter() ? DEAD_LETTERS : OUTPUT);
             }
+        }
+
+        @Override
+        public void close() {
+            last.cancel();
         }
     }
 }
