@@ -64,6 +64,7 @@ public final class Bench {
             }
             case "routes" -> new ManyRoutes(arena).measure();
             case "release" -> {
+                new Latency(arena).measureAgainst(Checkout.release());
                 new SideBySide(arena, true).measureAgainst(Checkout.release());
                 new StartUp(arena).measureAgainst(Checkout.release());
             }

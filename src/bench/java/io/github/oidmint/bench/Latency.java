@@ -22,14 +22,22 @@ record Latency(Arena arena) {
 
     void measure() throws IOException {
         Table.head("Settings", "p50, ms", "p99, ms");
-        measure("Defaults", Map.of());
-        measure("`commit.interval.ms=20`", Map.of("commit.interval.ms", "20"));
+        measure("Defaults", Checkout.THIS, Map.of());
+        measure("`commit.interval.ms=20`", Checkout.THIS, Map.of("commit.interval.ms", "20"));
     }
 
-    private void measure(String title, Map<String, String> overrides) throws IOException {
+    void measureAgainst(Checkout release) throws IOException {
+        Table.head("Program", "p50, ms", "p99, ms");
+        // In this order, so that neither is always the earlier.
+        for (Checkout each : List.of(release, Checkout.THIS, Checkout.THIS, release)) {
+            measure(each.title(), each, Map.of());
+        }
+    }
+
+    private void measure(String title, Checkout program, Map<String, String> overrides) throws IOException {
         Samples p50 = new Samples();
         Samples p99 = new Samples();
-        try (Lane lane = new Lane(arena, Checkout.THIS, Format.JSON, Arena.PARTITIONS, overrides).start()) {
+        try (Lane lane = new Lane(arena, program, Format.JSON, Arena.PARTITIONS, overrides).start()) {
             List<Samples> windows = windows(lane);
             for (Samples window : windows.subList(1, windows.size())) {
                 p50.add(window.median());
