@@ -15,7 +15,8 @@ public enum Reason {
     TOO_DEEP,
     TOO_LARGE,
     NO_KEY,
-    NO_ID;
+    NO_ID,
+    REPEATED;
 
     private final String label = name().toLowerCase(Locale.ROOT).replace('_', '-');
 

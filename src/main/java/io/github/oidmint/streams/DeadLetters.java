@@ -39,8 +39,11 @@ public final class DeadLetters {
     /** Beside {@link #IDS}, the label of the route's key format, once that is decided. */
     public static final String KEY_FORMAT = "oidmint.error.key.format";
 
+    /** What {@link Attempts} needs to know a resent record. It is the only error header that a resend keeps. */
+    public static final String ATTEMPT = "oidmint.error.attempt";
+
     /** The most that a dead letter takes with no key, no value, and no text in its message. */
-    private static final int BARE_BYTES = 640;
+    private static final int BARE_BYTES = 710;
 
     private static final int KEY_FORMAT_BYTES = 50;
     private static final int MAX_MESSAGE_CHARS = 1000;
@@ -93,13 +96,21 @@ public final class DeadLetters {
         return originals;
     }
 
-    /** The original record with the error headers, less as much of it as its topic cannot hold. */
-    Record<byte[], byte[]> of(Record<byte[], byte[]> in, BadRecordException fault, @Nullable Origin origin) {
+    /**
+     * The original record with the error headers, less as much of it as its topic cannot hold.
+     *
+     * @param attempt null where a record has no offset of its own
+     */
+    Record<byte[], byte[]> of(
+            Record<byte[], byte[]> in, BadRecordException fault, @Nullable Origin origin, @Nullable Header attempt) {
         String message = route.wording().of(String.valueOf(fault.getMessage()));
         listener.failed(fault, message, origin);
 
         List<Header> originals = withoutErrors(in.headers());
         List<Header> errors = errorHeaders(fault, message, origin);
+        if (attempt != null) {
+            errors.add(attempt);
+        }
         if (in.timestamp() != IdPolicy.NO_TIMESTAMP) {
             errors.add(text(TIMESTAMP, in.timestamp()));
         }

@@ -3,7 +3,9 @@ package io.github.oidmint.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.streams.ids.NewIds;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -30,6 +32,7 @@ final class IdProcessor implements Processor<byte[], byte[], byte[], OrderKeepin
     private Enricher enricher;
     private DeadLetters deadLetters;
     private NewIds.@Nullable OfTask newIds;
+    private @Nullable ObjectId newId;
     // Null for a step in a user's own stream.
     private @Nullable LastRecord lastRecord;
     private @Nullable OffsetOrder order;
@@ -53,13 +56,14 @@ final class IdProcessor implements Processor<byte[], byte[], byte[], OrderKeepin
         task = context;
         sinks = to;
         newIds = topology.open(context);
-        enricher = topology.enricherFor(context, newIds);
+        enricher = topology.enricherFor(context, this::newId);
         deadLetters = topology.deadLettersFor(context);
     }
 
     @Override
     public void process(Record<byte[], byte[]> read) {
         requireNonNull(newIds).beginRecord(read.headers(), read.timestamp());
+        newId = null;
         if (lastRecord != null && order != null) {
             order.check();
             lastRecord.releaseSoon(read);
@@ -78,7 +82,8 @@ final class IdProcessor implements Processor<byte[], byte[], byte[], OrderKeepin
         try {
             out = topology.patiently(() -> enricher.enrich(in, keyValue, task.currentSystemTimeMs()));
         } catch (BadRecordException fault) {
-            sinks.forward(deadLetters.of(in, fault, origin(inner)), partition, RouteTopology.DEAD_LETTERS);
+            Header attempt = topology.attemptOf(task, in, () -> newId(in.timestamp()));
+            sinks.forward(deadLetters.of(in, fault, origin(inner), attempt), partition, RouteTopology.DEAD_LETTERS);
             return;
         }
         if (out != null) {
@@ -88,6 +93,14 @@ final class IdProcessor implements Processor<byte[], byte[], byte[], OrderKeepin
             }
             sinks.forward(out, partition, RouteTopology.OUTPUT);
         }
+    }
+
+    /** Asks once for each record. An offset that came twice would look like a truncation. */
+    private ObjectId newId(long timestamp) {
+        if (newId == null) {
+            newId = requireNonNull(newIds).apply(timestamp);
+        }
+        return newId;
     }
 
     /** Null for a record that a user's punctuator has made. */

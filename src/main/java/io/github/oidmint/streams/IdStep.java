@@ -44,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 public final class IdStep {
     private static final KeyReader BYTES = KeyFormat.bytes().reader("");
     /** A step looks at no header or timestamp. */
-    private static final Record<?, ?> NO_RECORD = new Record<>(null, null, 0);
+    private static final Record<byte[], byte[]> NO_RECORD = new Record<>(null, null, 0);
 
     private IdStep() {}
 

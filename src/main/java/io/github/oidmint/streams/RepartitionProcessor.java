@@ -55,7 +55,7 @@ final class RepartitionProcessor implements Processor<byte[], byte[], byte[], Or
                     .toInner(keyValue, task.currentSystemTimeMs());
             inner.requireFits(out.key(), out.value(), out.headers(), "inner");
         } catch (BadRecordException fault) {
-            out = deadLetters.of(in, fault, DeadLetters.Origin.of(origin));
+            out = deadLetters.of(in, fault, DeadLetters.Origin.of(origin), topology.attemptOf(task, in, null));
             sink = RouteTopology.DEAD_KEYS;
         }
         task.forward(out.withValue(new OrderKeepingPartitioner.Value(out.value(), origin.partition())), sink);

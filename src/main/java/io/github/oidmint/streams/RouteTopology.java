@@ -6,6 +6,7 @@ import io.github.oidmint.Internal;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.format.Splicer;
 import io.github.oidmint.format.key.KeyReader;
+import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.registry.RegistryUnavailableException;
 import io.github.oidmint.streams.ids.IdPolicy;
@@ -22,9 +23,11 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.serialization.Serializer;
@@ -33,6 +36,7 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.processor.TimestampExtractor;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,6 +57,7 @@ public final class RouteTopology {
 
     private final RouteConfig route;
     private final Map<String, Topic> topics;
+    private final boolean hasStarted;
     private final @Nullable Topic inner;
     private final @Nullable StateDir stateDir;
     private final NewIds newIds;
@@ -74,6 +79,7 @@ public final class RouteTopology {
             RouteConfig route, StartedRoute started, @Nullable StateDir stateDir, NewIds newIds, Observer observer) {
         this(
                 route,
+                true,
                 started.topics().all(),
                 started.topics().inner(),
                 stateDir,
@@ -85,11 +91,12 @@ public final class RouteTopology {
 
     /** With no start-up, and so no inner topic. A topic that is not described is taken to have Kafka's default limits. */
     RouteTopology(RouteConfig route, Collection<Topic> described, NewIds newIds, Observer observer) {
-        this(route, described, null, null, KeyFormatDecision.unrecorded(route), null, newIds, observer);
+        this(route, false, described, null, null, KeyFormatDecision.unrecorded(route), null, newIds, observer);
     }
 
     private RouteTopology(
             RouteConfig route,
+            boolean hasStarted,
             Collection<Topic> described,
             @Nullable Topic inner,
             @Nullable StateDir stateDir,
@@ -98,6 +105,7 @@ public final class RouteTopology {
             NewIds newIds,
             Observer observer) {
         this.route = route;
+        this.hasStarted = hasStarted;
         this.topics = described.stream().collect(toMap(Topic::name, topic -> topic));
         this.inner = inner;
         this.stateDir = stateDir;
@@ -201,13 +209,14 @@ public final class RouteTopology {
         }
     }
 
-    Enricher enricherFor(ProcessingContext task, NewIds.OfTask ids) {
+    Enricher enricherFor(ProcessingContext task, LongFunction<ObjectId> ids) {
         TopicLimits changelog = TopicLimits.of(topics.get(KeyMapTopic.name(task.applicationId())));
+        IdPolicy policy = route.idPolicy(ids, () -> new StoredKeyMap(task, StoredKeyMap.NAME, changelog::acceptable));
         return new Enricher(
                 route,
                 splicer.looksUpSchemas() ? unknownSchemas.around(splicer, task) : splicer,
                 keysFor(task),
-                route.idPolicy(ids, () -> new StoredKeyMap(task, StoredKeyMap.NAME, changelog::acceptable)),
+                hasStarted && !route.ids().followsKeys() ? attemptsOf(task).around(policy) : policy,
                 TopicLimits.of(topics.get(route.outputTopic())).through(task.appConfigs()),
                 observer);
     }
@@ -227,6 +236,21 @@ public final class RouteTopology {
                     observer.deadLettered(fault.reason());
                     log.report(fault.reason(), message, origin);
                 });
+    }
+
+    /**
+     * The header that ties a dead letter's record to this attempt at it. Null with no start-up, since ids are not tied to
+     * offsets then.
+     */
+    @Nullable
+    Header attemptOf(ProcessingContext task, Record<byte[], byte[]> in, @Nullable Supplier<ObjectId> newId) {
+        return hasStarted
+                ? patiently(() -> attemptsOf(task).headerFor(in, route.ids().followsKeys() ? null : newId))
+                : null;
+    }
+
+    private Attempts attemptsOf(ProcessingContext task) {
+        return new Attempts(task.applicationId(), route.inputTopic());
     }
 
     boolean repartitions() {

@@ -106,7 +106,10 @@ class DeadLettersIT {
                 .filteredOn(record -> record.partition() == 1 && record.offset() >= 2)
                 .allSatisfy(record -> {
                     assertThat(record.key()).isEqualTo(bytes("k"));
-                    assertThat(record.headers()).containsExactly(header("trace", "t"));
+                    assertThat(record.headers())
+                            .hasSize(2)
+                            .startsWith(header("trace", "t"))
+                            .anyMatch(header -> header.key().equals("oidmint.error.attempt"));
                 })
                 .map(TestCluster::text)
                 .isEqualTo(large);
@@ -118,6 +121,41 @@ class DeadLettersIT {
         assertThat(letters(pipeline, "list").out()).isEmpty();
         assertThat(letters(pipeline, "resend").err()).startsWith("Resent 0 letter(s)");
         assertThat(TestCluster.read(pipeline.input())).hasSize(6);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"classic", "offset"})
+    void aResentRecordHasTheIdOfItsOriginalAndDoublesNothingInAnotherApplication(String ids) {
+        Pipeline narrow = Pipeline.withPartitions(1);
+        Pipeline wide = Pipeline.from(narrow.input());
+        String application = TestCluster.newName();
+        TestCluster.createTopic(narrow.output(), 1, Map.of("max.message.bytes", "1500"));
+        TestCluster.send(Stream.of(keyed(narrow, "k", padded(2000))));
+        try (Cli run = narrow.run("--ids", ids, "--application-id", application)) {
+            TestCluster.read(narrow.deadLetters(), 1);
+        }
+        set(narrow.output(), "max.message.bytes", "100000");
+        assertThat(letters(narrow, "resend").err()).startsWith("Resent 1 letter(s)");
+
+        await().atMost(PATIENCE).ignoreExceptions().until(() -> {
+            ClusterClient.await(TestCluster.cluster()
+                    .admin()
+                    .alterConsumerGroupOffsets(
+                            application, Map.of(new TopicPartition(narrow.input(), 0), new OffsetAndMetadata(0)))
+                    .all());
+            return true;
+        });
+        try (Cli again = narrow.run("--ids", ids, "--application-id", application);
+                Cli other = wide.run("--ids", ids, "--application-id", TestCluster.newName())) {
+            List<ConsumerRecord<byte[], byte[]>> twice = TestCluster.read(narrow.output(), 2);
+            assertThat(twice.get(1).value()).isEqualTo(twice.get(0).value());
+            assertThat(twice.get(1).headers()).isEmpty();
+            assertThat(TestCluster.read(narrow.deadLetters(), 2))
+                    .map(letter -> TestCluster.header(letter, "oidmint.error.reason"))
+                    .containsExactly("too-large", "repeated");
+            assertThat(TestCluster.read(wide.output(), 1)).hasSize(1);
+        }
+        assertThat(letters(narrow, "resend").err()).endsWith("Resent 0 letter(s); 1 passed over, 0 cannot go back.\n");
     }
 
     /** A stored format: if a release read it otherwise, it would resend old letters or pass over new ones. */

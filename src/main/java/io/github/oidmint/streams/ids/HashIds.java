@@ -23,7 +23,7 @@ public final class HashIds implements IdPolicy {
     }
 
     @Override
-    public Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<?, ?> record) {
+    public Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<byte[], byte[]> record) {
         ObjectId id = of(requireNonNull(keyValue));
         if (own == null) {
             return new Decision(Outcome.DELETED, id);

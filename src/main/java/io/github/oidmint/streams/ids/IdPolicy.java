@@ -18,7 +18,7 @@ public interface IdPolicy {
      * @param own what the document has in its id field; null for a tombstone
      * @throws BadRecordException if the record can have no id
      */
-    Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<?, ?> record);
+    Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<byte[], byte[]> record);
 
     /** The output that follows from the last decision is known to fit its topic, and will be sent. */
     default void accepted(byte @Nullable [] keyValue) {}

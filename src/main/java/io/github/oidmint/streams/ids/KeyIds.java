@@ -27,7 +27,7 @@ public final class KeyIds implements IdPolicy {
     }
 
     @Override
-    public Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<?, ?> record) {
+    public Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<byte[], byte[]> record) {
         KeyMap.Entry known = map.get(requireNonNull(keyValue));
         Decision decision = own == null ? ofTombstone(known, record) : ofDocument(known, own, record);
         before = known;
@@ -35,7 +35,7 @@ public final class KeyIds implements IdPolicy {
         return decision;
     }
 
-    private static Decision ofTombstone(KeyMap.@Nullable Entry known, Record<?, ?> record) {
+    private static Decision ofTombstone(KeyMap.@Nullable Entry known, Record<byte[], byte[]> record) {
         // A row with its own id lives on under its new key, whose insert may have passed already on another partition.
         boolean livesOn = known != null && known.isAdopted() && record.headers().lastHeader(NEW_KEY_HEADER) != null;
         return known == null || livesOn
@@ -43,7 +43,7 @@ public final class KeyIds implements IdPolicy {
                 : new Decision(Outcome.DELETED, known.id());
     }
 
-    private Decision ofDocument(KeyMap.@Nullable Entry known, OwnId own, Record<?, ?> record) {
+    private Decision ofDocument(KeyMap.@Nullable Entry known, OwnId own, Record<byte[], byte[]> record) {
         ObjectId brought = own.id();
         if (own.kind() == OwnId.Kind.OTHER) {
             throw new BadRecordException(

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RecordIds(LongFunction<ObjectId> ids, boolean normalize) implements IdPolicy {
     @Override
-    public Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<?, ?> record) {
+    public Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<byte[], byte[]> record) {
         if (own == null) {
             return new Decision(Outcome.TOMBSTONE, null);
         }

@@ -8,15 +8,20 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the dead letters that hold the same record as an earlier one, as after an offset reset. Between rounds it keeps
  * one offset for each input partition, and so reads the earlier letters again when a round goes back behind that.
+ *
+ * <p>Applications with one input share a dead-letter topic by default, and each needs its own letter's attempt. Within a
+ * round, one record carries them all.
  */
 final class Duplicates {
     /** Reads the backlog from its start up to the round. */
@@ -28,12 +33,18 @@ final class Duplicates {
     private record Identity(
             DeadLetter.Origin origin,
             @Nullable ByteBuffer key,
-            @Nullable ByteBuffer value) {
+            @Nullable ByteBuffer value,
+            @Nullable Header attempt) {
         static Identity of(ResendRecord resend) {
             return new Identity(
                     resend.origin(),
                     wrap(resend.record().key()),
-                    wrap(resend.record().value()));
+                    wrap(resend.record().value()),
+                    resend.attempt());
+        }
+
+        Identity inAnyApplication() {
+            return new Identity(origin, key, value, null);
         }
 
         private static @Nullable ByteBuffer wrap(byte @Nullable [] bytes) {
@@ -66,14 +77,30 @@ final class Duplicates {
             }
         });
         List<ResendRecord> distinct = new ArrayList<>();
+        Map<Identity, ResendRecord> carriers = new HashMap<>();
         for (ResendRecord resend : round) {
-            if (!suspects.contains(resend.origin()) || unseen.remove(Identity.of(resend))) {
+            Identity identity = Identity.of(resend);
+            if (!suspects.contains(resend.origin())) {
+                distinct.add(resend);
+            } else if (unseen.remove(identity)
+                    && !joins(resend, carriers.putIfAbsent(identity.inAnyApplication(), resend))) {
                 distinct.add(resend);
             } else {
                 removed.accept(resend);
             }
         }
         return distinct;
+    }
+
+    /** Has the carrier take this one's attempt along, unless it could be passed over where this one would not be. */
+    private static boolean joins(ResendRecord resend, @Nullable ResendRecord carrier) {
+        if (carrier == null || !Objects.equals(carrier.key(), resend.key())) {
+            return false;
+        }
+        if (resend.attempt() != null) {
+            carrier.record().headers().add(resend.attempt());
+        }
+        return true;
     }
 
     private Set<DeadLetter.Origin> outOfOrder(List<ResendRecord> round) {

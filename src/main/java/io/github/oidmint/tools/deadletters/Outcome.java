@@ -5,6 +5,7 @@ enum Outcome {
     RESENT("is resent"),
     SUPERSEDED("is passed over: the input has a later record with its key"),
     DUPLICATE("is passed over: an earlier letter holds the same record"),
+    REPEATED("is passed over: its record was itself resent, for another application"),
     NO_ORIGIN("cannot go back: its headers do not say which topic and partition it came from"),
     NO_PARTITION("cannot go back: the topic or partition that it came from no longer exists"),
     TRUNCATED("cannot go back: it is truncated, and its original is gone from the input"),
@@ -19,6 +20,11 @@ enum Outcome {
 
     Outcome(String words) {
         this.words = words;
+    }
+
+    /** Whether there was no need to send the letter. */
+    boolean isPassedOver() {
+        return this == SUPERSEDED || this == DUPLICATE || this == REPEATED;
     }
 
     @Override

@@ -1,10 +1,12 @@
 package io.github.oidmint.tools.deadletters;
 
 import io.github.oidmint.SetupException;
+import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.key.KeyOptions;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.PartitionReader;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.streams.DeadLetters;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -129,8 +131,12 @@ public final class Resend implements AutoCloseable {
                 duplicate -> reportUnsent(partition, duplicate.letterOffset(), Outcome.DUPLICATE));
     }
 
-    /** Null if the letter cannot go back, and then {@code failure} is told why. */
+    /** Null if the letter cannot or must not go back, and then {@code failure} is told why. */
     private @Nullable ResendRecord prepare(DeadLetter letter, Consumer<Outcome> failure) {
+        if (letter.header(DeadLetters.REASON).equals(Reason.REPEATED.label())) {
+            failure.accept(Outcome.REPEATED);
+            return null;
+        }
         DeadLetter.Origin origin = letter.origin();
         if (origin == null) {
             failure.accept(Outcome.NO_ORIGIN);
@@ -240,7 +246,7 @@ public final class Resend implements AutoCloseable {
     }
 
     private void reportUnsent(TopicPartition partition, long offset, Outcome outcome) {
-        (outcome == Outcome.SUPERSEDED || outcome == Outcome.DUPLICATE ? passedOver : failed).incrementAndGet();
+        (outcome.isPassedOver() ? passedOver : failed).incrementAndGet();
         report.accept("The letter in partition %s at offset %s %s.".formatted(partition.partition(), offset, outcome));
     }
 

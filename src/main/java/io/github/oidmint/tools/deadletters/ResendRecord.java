@@ -5,6 +5,7 @@ import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.streams.DeadLetters;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +34,7 @@ record ResendRecord(
             Topic input,
             KeyMatcher keys) {
         Headers headers = new RecordHeaders(DeadLetters.withoutErrors(content.headers()));
+        letter.record().headers().headers(DeadLetters.ATTEMPT).forEach(headers::add);
         byte[] key = content.key();
         return new ResendRecord(
                 letter.record().offset(),
@@ -45,6 +47,12 @@ record ResendRecord(
                         : null,
                 RecordSize.of(key, content.value(), headers) > input.maxMessageBytes() / 2
                         || (key == null && input.isCompacted()));
+    }
+
+    /** The header that names the application which has failed on it. Null for a letter of 0.2.0, or of a library step. */
+    @Nullable
+    Header attempt() {
+        return record.headers().lastHeader(DeadLetters.ATTEMPT);
     }
 
     long size() {

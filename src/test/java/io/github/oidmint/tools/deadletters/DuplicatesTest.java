@@ -12,6 +12,7 @@ import java.util.stream.LongStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.header.Header;
 import org.junit.jupiter.api.Test;
 
 class DuplicatesTest {
@@ -46,6 +47,37 @@ class DuplicatesTest {
 
         assertThat(kept).map(ResendRecord::letterOffset).containsExactly(4L, 5L, 6L, 8L);
         assertThat(removed).containsExactly(3L, 7L, 9L);
+    }
+
+    @Test
+    void oneRecordCarriesTheAttemptsOfAllApplicationsThatFailedOnIt() {
+        List<Long> removed = new ArrayList<>();
+
+        List<ResendRecord> kept = duplicates.remove(
+                List.of(attempt(0, "of a"), attempt(1, "of b"), attempt(2, "of a")),
+                action -> {},
+                duplicate -> removed.add(duplicate.letterOffset()));
+
+        assertThat(kept).hasSize(1);
+        assertThat(kept.get(0).record().headers()).map(Header::value).containsExactly(bytes("of a"), bytes("of b"));
+        assertThat(removed).containsExactly(1L, 2L);
+    }
+
+    @Test
+    void anotherApplicationsLetterInAnEarlierRoundMakesNoDuplicate() {
+        duplicates.remove(List.of(resend(0, 5, bytes("a"))), action -> fail(), unused -> fail());
+
+        assertThat(duplicates.remove(
+                        List.of(attempt(1, "of b")),
+                        action -> action.accept(letter(0, 5, bytes("a"))),
+                        unused -> fail()))
+                .hasSize(1);
+    }
+
+    private static ResendRecord attempt(long offset, String attempt) {
+        ResendRecord resend = resend(offset, 5, bytes("a"));
+        resend.record().headers().add(DeadLetters.ATTEMPT, bytes(attempt));
+        return resend;
     }
 
     /** The tests' heap could not hold an entry for each. */
