@@ -63,7 +63,12 @@ public class BoundedConsumer extends KafkaConsumer<byte[], byte[]> {
         }
     }
 
-    private static final class LeftForLater extends RuntimeException {}
+    private static final class LeftForLater extends RuntimeException {
+        /** With no stack trace, since it ends nearly every poll of a backlog. */
+        LeftForLater() {
+            super(null, null, false, false);
+        }
+    }
 
     private static final class Meter extends ByteArrayDeserializer implements ClusterResourceListener {
         private final long largeBytes;

@@ -17,6 +17,8 @@ final class LogView {
     /** An entry, and whether this view has appended it. */
     record Known(long position, Reservation reservation, boolean isOwn) {}
 
+    static final long NONE = -1;
+
     private static final int READS_HELD = 4;
 
     private final ReservationLog log;
@@ -117,14 +119,22 @@ final class LogView {
         return appending != null;
     }
 
-    /** Whether a record that is still to come will surely need a new entry. Reads nothing. */
-    boolean lacks(long offset, int epoch, long timestamp) {
+    /**
+     * The offset from which a new entry will soon be needed, judging by a record that is still to come; else {@link #NONE}.
+     * That is its own offset, or the end of an own entry whose last quarter it is in. Reads nothing.
+     */
+    long nextGap(long offset, int epoch, long timestamp) {
+        long gap = offset;
         for (int i = 0; i < current.size(); i++) {
-            if (current.get(i).reservation().covers(offset, epoch, timestamp)) {
-                return false;
+            Reservation entry = current.get(i).reservation();
+            if (entry.covers(offset, epoch, timestamp)) {
+                if (entry.end() - offset > entry.count() / 4 || !current.get(i).isOwn()) {
+                    return NONE;
+                }
+                gap = Math.max(gap, entry.end());
             }
         }
-        return position >= end && offset < nextStart && reaches(offset);
+        return position >= end && gap < nextStart && reaches(gap) ? gap : NONE;
     }
 
     void beginAppend(Reservation reservation) {

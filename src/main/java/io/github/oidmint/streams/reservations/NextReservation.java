@@ -18,19 +18,21 @@ final class NextReservation {
     private final InstantSource clock;
     private @Nullable Reservation last;
     private long lastAtMs;
+    private long lastAtOffset;
 
     NextReservation(ObjectIdGenerator generator, InstantSource clock) {
         this.generator = generator;
         this.clock = clock;
     }
 
-    /** An entry that covers this record, with ids that nobody has had. */
-    Reservation at(String topicId, long offset, int epoch, long timestamp, long seen, long high) {
+    /** An entry for records like the one at this offset, from {@code start} on, with ids that nobody has had. */
+    Reservation at(String topicId, long offset, long start, int epoch, long timestamp, long seen, long high) {
         long now = clock.millis();
         int count = count(offset, now);
         last = new Reservation(
-                topicId, epoch, offset, count, until(timestamp, now), generator.reserve(count), seen, high);
+                topicId, epoch, start, count, until(timestamp, now), generator.reserve(count), seen, high);
         lastAtMs = now;
+        lastAtOffset = offset;
         return last;
     }
 
@@ -39,7 +41,7 @@ final class NextReservation {
         if (last == null) {
             return FIRST_COUNT;
         }
-        double used = offset - last.start();
+        double used = offset - lastAtOffset;
         double wanted = Math.min(FASTEST_GROWTH * used, used * 2 * VALID_MS / Math.max(1, now - lastAtMs));
         return (int) Math.max(LEAST_COUNT, Math.min(GREATEST_COUNT, wanted));
     }

@@ -61,7 +61,7 @@ final class Reserver {
                     return entry.reservation().idAt(offset);
                 }
                 if (!view.isAppending()) {
-                    beginAppend(view, offset, epoch, timestamp);
+                    beginAppend(view, offset, offset, epoch, timestamp);
                 }
                 if (!view.awaitAppend(offset)) {
                     view = null;
@@ -73,16 +73,19 @@ final class Reserver {
     }
 
     /**
-     * Sends the entry that a fetched record will need, and does not wait. The tasks of one stream thread then share a round
-     * trip, where each would wait for its own.
+     * Sends the entry that a fetched record will need, or those soon after it, and does not wait. So a busy partition never
+     * waits, and the tasks of one stream thread share a round trip, where each would wait for its own.
      */
     void expect(long offset, int epoch, long timestamp) {
-        if (view != null && offset > lastOffset && !view.isAppending() && view.lacks(offset, epoch, timestamp)) {
-            beginAppend(view, offset, epoch, timestamp);
+        if (view != null && offset > lastOffset && !view.isAppending()) {
+            long gap = view.nextGap(offset, epoch, timestamp);
+            if (gap != LogView.NONE) {
+                beginAppend(view, offset, gap, epoch, timestamp);
+            }
         }
     }
 
-    private void beginAppend(LogView behind, long offset, int epoch, long timestamp) {
-        behind.beginAppend(next.at(input.topicId(), offset, epoch, timestamp, behind.position(), behind.high()));
+    private void beginAppend(LogView behind, long offset, long start, int epoch, long timestamp) {
+        behind.beginAppend(next.at(input.topicId(), offset, start, epoch, timestamp, behind.position(), behind.high()));
     }
 }

@@ -24,6 +24,7 @@ class ReserverPropertiesTest {
                 .containsExactlyInAnyOrder(
                         "a record was read again",
                         "another entry came between",
+                        "an entry was sent before the last ran out",
                         "an append landed after its time-out",
                         "the log was trimmed",
                         "a record was deleted after its fetch",

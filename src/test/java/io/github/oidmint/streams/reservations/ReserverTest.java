@@ -54,6 +54,26 @@ class ReserverTest {
         assertThat(entries()).hasSize(2);
     }
 
+    @Test
+    void aBusyPartitionsNextEntryIsSentBeforeThePresentOneRunsOut() {
+        Reserver task = newTask();
+        task.idFor(0, 0, now, now);
+        long end = entries().get(0).end();
+        task.expect(end / 2, 0, now);
+        assertThat(entries()).hasSize(1);
+
+        for (long offset = end * 3 / 4; offset < end; offset++) {
+            task.expect(offset, 0, now);
+            assertThat(entries()).map(Reservation::start).containsExactly(0L, end);
+            assertThat(task.idFor(offset, 0, now, now))
+                    .isEqualTo(entries().get(0).idAt(offset));
+        }
+
+        task.expect(end, 0, now);
+        assertThat(task.idFor(end, 0, now, now)).isEqualTo(entries().get(1).first());
+        assertThat(entries()).hasSize(2);
+    }
+
     private List<Reservation> entries() {
         return log.read(log.start(), log.end()).stream()
                 .map(ReservationLog.Entry::reservation)
@@ -71,11 +91,12 @@ class ReserverTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 12", "200, 40"})
+    @CsvSource({"1, 12", "60, 25", "200, 40"})
     void aBusyPartitionWritesAFewEntriesASecond(int recordsEachMs, int mostEntries) {
         Reserver task = newTask();
         for (int offset = 0; offset < 10_000 * recordsEachMs; offset++) {
             now += offset % recordsEachMs == 0 ? 1 : 0;
+            task.expect(offset, 0, now);
             task.idFor(offset, 0, now, now);
         }
 

@@ -144,6 +144,7 @@ final class Simulation {
         private long confirmedAt;
         private long position;
         private long fetchedAt;
+        private long expected = Long.MAX_VALUE;
         private long pausedUntil;
         private boolean isDone;
 
@@ -186,16 +187,19 @@ final class Simulation {
             } else {
                 InputRecord record = fetched.peek();
                 // Streams shows a record when it is fetched, or just before the one ahead of it is processed.
-                fetched.stream()
-                        .skip(random.nextInt(3))
-                        .limit(1)
-                        .forEach(soon -> reserver.expect(soon.offset(), soon.epoch(), soon.timestamp()));
+                fetched.stream().skip(random.nextInt(3)).limit(1).forEach(this::expect);
                 // Dead letters, known keys and documents with their own id ask for none.
                 if (!oneIn(5)) {
                     note(record, reserver.idFor(record.offset(), record.epoch(), record.timestamp(), fetchedAt));
                 }
                 position = fetched.remove().offset() + 1;
             }
+        }
+
+        private void expect(InputRecord soon) {
+            expected = soon.offset();
+            reserver.expect(soon.offset(), soon.epoch(), soon.timestamp());
+            expected = Long.MAX_VALUE;
         }
 
         private void restart() {
@@ -250,6 +254,9 @@ final class Simulation {
 
         @Override
         public LongSupplier append(Reservation reservation) {
+            if (reservation.start() > expected) {
+                events.add("an entry was sent before the last ran out");
+            }
             if (oneIn(15)) {
                 appendsUnderWay.add(reservation);
                 return () -> {
