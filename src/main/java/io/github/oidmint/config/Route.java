@@ -9,10 +9,13 @@ import io.github.oidmint.format.key.KeyOptions;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.streams.Enricher;
 import io.github.oidmint.streams.OutputKey;
+import io.github.oidmint.streams.setup.DefaultId;
 import io.github.oidmint.streams.setup.RouteConfig;
 import io.github.oidmint.streams.setup.TableRules;
 import io.github.oidmint.streams.setup.Wording;
 import java.util.List;
+import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.ConfigException;
@@ -24,12 +27,14 @@ import org.jspecify.annotations.Nullable;
  * a connection.
  *
  * @param name empty for the one route of a process that names none
+ * @param defaultId empty if the application id was given
  * @param registry null unless the format needs one
  */
 public record Route(
         String name,
         RouteConfig config,
         StreamsSettings streams,
+        Optional<DefaultId> defaultId,
         @Nullable HttpSchemaRegistry registry) {
     /** The options that describe a route. */
     public static final List<Option<?>> OPTIONS = List.of(
@@ -57,15 +62,22 @@ public record Route(
 
     /** Throws a {@link ConfigException} for a mistake in the settings. */
     public static Route of(Settings settings) {
+        return of(settings, Set.of());
+    }
+
+    /** The same for one of the named routes, which have these application ids. */
+    static Route of(Settings settings, Set<String> namedRoutes) {
         requireGiven(settings, Options.BOOTSTRAP_SERVER, Options.INPUT_TOPIC, Options.OUTPUT_TOPIC, Options.FORMAT);
         ChosenFormat format = ChosenFormat.of(settings);
         RouteConfig config = config(settings, format.withReferences(settings));
         requireConsistent(config, settings);
-        String applicationId = settings.find(Options.APPLICATION_ID)
-                .orElse("oidmint-" + config.inputTopic() + "-" + config.outputTopic());
+        String applicationId =
+                settings.find(Options.APPLICATION_ID).orElse(DefaultId.of(config.inputTopic(), config.outputTopic()));
         StreamsSettings streams = new StreamsSettings(settings.kafka(), applicationId);
         config.requireRunsWith(streams.parsed());
-        return new Route(settings.routeName(), config, streams, format.registry());
+        Optional<DefaultId> defaultId =
+                settings.isSet(Options.APPLICATION_ID) ? Optional.empty() : Optional.of(new DefaultId(namedRoutes));
+        return new Route(settings.routeName(), config, streams, defaultId, format.registry());
     }
 
     /** The one place where options become a route's configuration. */

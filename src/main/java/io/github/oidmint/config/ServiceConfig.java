@@ -75,7 +75,7 @@ public record ServiceConfig(Settings settings, List<Route> routes) {
         try {
             Settings own = settings.ofRoute(name);
             Route.OPTIONS.forEach(own::find);
-            return Route.of(own);
+            return Route.of(own, settings.applicationIds());
         } catch (ConfigException e) {
             throw Route.withName(name, e);
         }

@@ -6,16 +6,19 @@ import io.github.oidmint.Warnings;
 import io.github.oidmint.id.InstanceName;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.Placeholders;
+import io.github.oidmint.streams.setup.DefaultId;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -242,6 +245,21 @@ public final class Settings {
     /** Whether any named route gives the option this value, even one that another process runs. */
     boolean isSetInAnyRoute(Option<String> option, String value) {
         return routes.values().stream().anyMatch(route -> value.equals(route.values.get(option.key())));
+    }
+
+    /** Those of all named routes, even of one that another process runs, and whose settings may not resolve here. */
+    Set<String> applicationIds() {
+        Set<String> ids = new HashSet<>();
+        for (Settings route : routes.values()) {
+            Function<Option<?>, String> value =
+                    option -> route.values.getOrDefault(option.key(), values.getOrDefault(option.key(), ""));
+            String given = value.apply(Options.APPLICATION_ID);
+            ids.add(
+                    given.isEmpty()
+                            ? DefaultId.of(value.apply(Options.INPUT_TOPIC), value.apply(Options.OUTPUT_TOPIC))
+                            : given);
+        }
+        return ids;
     }
 
     /** These settings, under those of the named route. */

@@ -35,7 +35,7 @@ public final class Preflight {
     /** Changes nothing. */
     public static Plan plan(Route route, MemoryBudget memory, ClusterClient cluster) {
         RouteConfig config = route.config();
-        Plan plan = new StartUp(cluster, config, route.streams().parsed()).plan();
+        Plan plan = new StartUp(cluster, config, route.streams().parsed()).plan(route.defaultId());
         List<Finding> more = new ArrayList<>();
         plan.topic(config.inputTopic()).flatMap(memory::shortage).ifPresent(more::add);
         registry(route).ifPresent(more::add);

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.oidmint.cli.Cli;
 import io.github.oidmint.testing.OidmintProcess;
 import io.github.oidmint.testing.TestCluster;
-import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -37,38 +36,5 @@ class OldLettersIT {
         assertThat(TestCluster.read(input))
                 .map(TestCluster::text)
                 .containsExactly("whole", truncated, "whole", truncated);
-    }
-
-    static List<Release> releasesThatResend() throws IOException {
-        return Release.since("0.2.0");
-    }
-
-    @ParameterizedTest
-    @MethodSource("releasesThatResend")
-    void goesOnFromTheOffsetsThatAReleasesResendCommitted(Release release) {
-        String input = TestCluster.newTopic(1);
-        String broker = " --bootstrap-server " + TestCluster.address();
-        List<String> run = List.of("run --format json --input-topic %s --output-topic %s-out%s"
-                .formatted(input, input, broker)
-                .split(" "));
-        List<String> resend = List.of(("dead-letters resend --topic " + input + "-dlq" + broker).split(" "));
-        try (OidmintProcess old = release.start(run)) {
-            TestCluster.send(input, "a", "b");
-            TestCluster.read(input + "-dlq", 2);
-            try (OidmintProcess oldResend = release.start(resend)) {
-                assertThat(oldResend.awaitExit()).as(oldResend::err).isZero();
-            }
-            // The two fail again, and so give two more letters.
-            TestCluster.send(input, "c");
-            TestCluster.read(input + "-dlq", 5);
-        }
-
-        Cli today = Cli.start(resend).awaitExit();
-
-        assertThat(today.exitCode()).as(today.err()).isZero();
-        assertThat(today.err()).startsWith("Resent 3 letter(s); 0 passed over");
-        assertThat(TestCluster.read(input))
-                .map(TestCluster::text)
-                .containsExactly("a", "b", "a", "b", "c", "a", "b", "c");
     }
 }

@@ -194,7 +194,7 @@ class SecuredClusterIT {
     @Test
     void runsWithOAuthAndShowsNeitherSecretNorToken() throws IOException {
         List<String> args = withOAuth(
-                "run --output-topic oauth --dead-letter-topic oauth-dlq --claim-topic oauth-nodes --log-level debug");
+                "run --output-topic oauth --application-id oidmint-posts-oauth --dead-letter-topic oauth-dlq --claim-topic oauth-nodes --log-level debug");
         try (OidmintProcess run = OidmintProcess.start(Map.of("CLIENT_SECRET", PASSWORD), args)) {
             run.awaitOutput("Ready\\.");
             await().atMost(OidmintProcess.PATIENCE)

@@ -21,6 +21,7 @@ final class Draft {
     final RouteConfig route;
     final StreamsConfig streams;
     final String applicationId;
+    final Optional<DefaultId> defaultId;
     final Snapshot cluster;
 
     final Map<String, Integer> newPartitions = new HashMap<>();
@@ -36,10 +37,11 @@ final class Draft {
     private final List<NewTopic> newTopics = new ArrayList<>();
     private String subject = "";
 
-    Draft(RouteConfig route, StreamsConfig streams, Snapshot cluster) {
+    Draft(RouteConfig route, StreamsConfig streams, Optional<DefaultId> defaultId, Snapshot cluster) {
         this.route = route;
         this.streams = streams;
         this.applicationId = streams.getString(StreamsConfig.APPLICATION_ID_CONFIG);
+        this.defaultId = defaultId;
         this.cluster = cluster;
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.oidmint.kafka.Topic;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -13,8 +14,8 @@ import org.apache.kafka.streams.StreamsConfig;
 final class Planner {
     private Planner() {}
 
-    static Plan plan(RouteConfig route, StreamsConfig streams, Snapshot cluster) {
-        Draft draft = new Draft(route, streams, cluster);
+    static Plan plan(RouteConfig route, StreamsConfig streams, Optional<DefaultId> defaultId, Snapshot cluster) {
+        Draft draft = new Draft(route, streams, defaultId, cluster);
         TopicRules topics = new TopicRules(draft);
         GroupRules group = new GroupRules(draft);
         draft.check(
@@ -41,6 +42,7 @@ final class Planner {
         Draft draft = new Draft(
                 route,
                 streams,
+                Optional.empty(),
                 new Snapshot(
                         address,
                         0,
@@ -52,7 +54,8 @@ final class Planner {
                         name -> false,
                         // Whoever has written another entry is about to join.
                         () -> true,
-                        () -> Optional.of(record)));
+                        () -> Optional.of(record),
+                        List::of));
         Topic input = requireNonNull(draft.find(route.inputTopic()));
         draft.check("route record", new RouteRules(draft)::routeRecord);
         checkTopicsOfIds(draft, input);

@@ -5,6 +5,12 @@ import io.github.oidmint.Warning;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.streams.ids.IdKind;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 
 /** Start-up's rules for the route record: no start may give known documents other ids. */
@@ -45,7 +51,51 @@ record RouteRules(Draft draft) {
                     "The application %s has written documents and has no route record, so it seems to be from 0.2.0, which had no hash ids. Known documents would get other ids. Give the kind of id that it had before, such as --ids classic. To switch to hash ids anyway, use a new --application-id. Hash ids do not depend on it."
                             .formatted(draft.applicationId));
         }
+        draft.defaultId.ifPresent(this::requireNoPredecessor);
         return "%s has no entry yet; run writes the first".formatted(name);
+    }
+
+    /** Whether this is the first start of an application that a renamed output may have made, and whose ids are its own. */
+    static boolean mayBeRenamed(
+            RouteConfig route,
+            Optional<DefaultId> defaultId,
+            Supplier<Optional<RouteRecord>> routeRecord,
+            Supplier<Map<TopicPartition, Long>> committed) {
+        try {
+            return defaultId.isPresent()
+                    && route.ids().needsNode()
+                    && routeRecord.get().isEmpty()
+                    && committed.get().isEmpty();
+        } catch (KafkaException noOffsets) {
+            // The consumer group's rule refuses the start then, and knows the cure.
+            return false;
+        }
+    }
+
+    /** Only the user knows whether a stopped application on the same input is this route under its old name. */
+    private void requireNoPredecessor(DefaultId defaultId) {
+        // A map with entries is from 0.2.0, whose offsets may have expired.
+        if (!mayBeRenamed(draft.route, draft.defaultId, draft.cluster.routeRecord(), draft.cluster.committed())
+                || hasHadKeyIds()) {
+            return;
+        }
+        List<String> stopped = draft.cluster.predecessors().get().stream()
+                .filter(other -> !other.isRunning())
+                .map(Predecessors.Application::id)
+                .filter(id -> !id.equals(draft.applicationId)
+                        && !defaultId.ofSameFile().contains(id))
+                .toList();
+        if (!stopped.isEmpty()) {
+            throw new SetupException(
+                    ("The topic %s has been read by %s, now stopped. The default application id holds the output's name, so this route would be a new application,"
+                                    + " and give known documents other ids. If you have renamed the output, add --application-id %s to go on with the same ids."
+                                    + " If this is a second pipeline, add --application-id %s.")
+                            .formatted(
+                                    draft.route.inputTopic(),
+                                    String.join(" and ", stopped),
+                                    stopped.size() == 1 ? stopped.get(0) : "with the right one of those",
+                                    draft.applicationId));
+        }
     }
 
     private void requireSame(RouteRecord known, RouteRecord wanted) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicPlan;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -19,6 +20,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param transactionCoordinator whether one has answered; not asked under {@code at_least_once}
  * @param committed the consumer group's committed offsets
  * @param hasHadRecords whether the topic of this name was ever written to; for the output, the key map and the inner topic
+ * @param predecessors empty unless {@link RouteRules#mayBeRenamed}, since they are not looked for otherwise
  */
 record Snapshot(
         String address,
@@ -30,7 +32,8 @@ record Snapshot(
         Supplier<InputOffsets> inputOffsets,
         Predicate<String> hasHadRecords,
         Supplier<Boolean> groupHasMembers,
-        Supplier<Optional<RouteRecord>> routeRecord) {
+        Supplier<Optional<RouteRecord>> routeRecord,
+        Supplier<List<Predecessors.Application>> predecessors) {
 
     /**
      * Offsets in each partition of the input.

@@ -28,13 +28,15 @@ final class SnapshotReader {
     private final ClusterClient cluster;
     private final RouteConfig route;
     private final StreamsConfig streams;
+    private final Optional<DefaultId> defaultId;
     private final String applicationId;
     private final List<TimeoutException> timeouts = new ArrayList<>();
 
-    SnapshotReader(ClusterClient cluster, RouteConfig route, StreamsConfig streams) {
+    SnapshotReader(ClusterClient cluster, RouteConfig route, StreamsConfig streams, Optional<DefaultId> defaultId) {
         this.cluster = cluster;
         this.route = route;
         this.streams = streams;
+        this.defaultId = defaultId;
         this.applicationId = streams.getString(StreamsConfig.APPLICATION_ID_CONFIG);
     }
 
@@ -79,7 +81,10 @@ final class SnapshotReader {
                 ask(() -> inputOffsets(input.get(), committed.get())),
                 name -> requireNonNull(written.get(name)).get(),
                 members,
-                routeRecord);
+                routeRecord,
+                ask(() -> RouteRules.mayBeRenamed(route, defaultId, routeRecord, committed)
+                        ? new Predecessors(cluster, route.inputTopic()).read()
+                        : List.of()));
     }
 
     private boolean pingTransactionCoordinator() {

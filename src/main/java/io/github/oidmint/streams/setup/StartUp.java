@@ -25,8 +25,13 @@ public record StartUp(ClusterClient cluster, RouteConfig route, StreamsConfig st
     private static final Logger LOG = LoggerFactory.getLogger(StartUp.class);
 
     /** Reads a snapshot of the cluster, and judges it. Changes nothing. */
+    public Plan plan(Optional<DefaultId> defaultId) {
+        return Planner.plan(route, streams, defaultId, new SnapshotReader(cluster, route, streams, defaultId).read());
+    }
+
+    /** The same for the library, whose application id is always given. */
     public Plan plan() {
-        return Planner.plan(route, streams, new SnapshotReader(cluster, route, streams).read());
+        return plan(Optional.empty());
     }
 
     /** Throws the plan's first failure. If it has none, raises its warnings. */

@@ -38,6 +38,8 @@ final class DescribedCluster {
     Supplier<Boolean> transactionCoordinator = () -> true;
     Supplier<Boolean> keyMapHasHadRecords = () -> false;
     boolean innerHasHadRecords;
+    Optional<DefaultId> defaultId = Optional.empty();
+    Supplier<List<Predecessors.Application>> predecessors = List::of;
     boolean hasMembers;
     RouteRecord routeRecord;
     boolean outputHasHadRecords;
@@ -82,6 +84,7 @@ final class DescribedCluster {
         return Planner.plan(
                 route,
                 new StreamsConfig(streams),
+                defaultId,
                 new Snapshot(
                         "b:1",
                         3,
@@ -94,7 +97,8 @@ final class DescribedCluster {
                                 ? outputHasHadRecords
                                 : name.equals("app-by-key") ? innerHasHadRecords : keyMapHasHadRecords.get(),
                         () -> hasMembers,
-                        () -> Optional.ofNullable(routeRecord)));
+                        () -> Optional.ofNullable(routeRecord),
+                        predecessors));
     }
 
     private Optional<Topic> describe(String name) {
