@@ -13,16 +13,19 @@ public final class Debezium {
     public static final String DELETED = "__deleted";
     public static final String UNAVAILABLE = "__debezium_unavailable_value";
 
-    private static final byte[] TEXT = UNAVAILABLE.getBytes(US_ASCII);
-    private static final String HSTORE = "{\"" + UNAVAILABLE + "\":\"" + UNAVAILABLE + "\"}";
+    // What it becomes in a column of bytes, in an array of UUIDs and in an hstore.
+    public static final String UNAVAILABLE_BASE64 = Base64.getEncoder().encodeToString(UNAVAILABLE.getBytes(US_ASCII));
+    public static final String UNAVAILABLE_UUID =
+            UUID.nameUUIDFromBytes(UNAVAILABLE.getBytes(US_ASCII)).toString();
+    public static final String UNAVAILABLE_HSTORE = "{\"" + UNAVAILABLE + "\":\"" + UNAVAILABLE + "\"}";
 
-    /** As text or bytes, as Base64, for a UUID, and for an hstore, plain and within a JSON string. No two are equally long. */
+    /** Each form, and the hstore also as it is within a JSON string. No two are equally long. */
     private static final byte[][] BY_LENGTH = byLength(
             UNAVAILABLE,
-            Base64.getEncoder().encodeToString(TEXT),
-            UUID.nameUUIDFromBytes(TEXT).toString(),
-            HSTORE,
-            HSTORE.replace("\"", "\\\""));
+            UNAVAILABLE_BASE64,
+            UNAVAILABLE_UUID,
+            UNAVAILABLE_HSTORE,
+            UNAVAILABLE_HSTORE.replace("\"", "\\\""));
 
     private Debezium() {}
 

@@ -6,33 +6,29 @@ import io.github.oidmint.format.Debezium;
 import io.github.oidmint.format.json.CanonicalStrings;
 import io.github.oidmint.format.logical.LogicalType;
 import java.util.Arrays;
-import java.util.Base64;
-import java.util.UUID;
 import java.util.stream.Stream;
 
 /** How Debezium marks a large value that an update left unchanged, and that the database's log therefore lacks. */
 final class Unavailable {
-    private static final byte[][] MARKS = marks(Debezium.UNAVAILABLE);
+    private static final byte[][] MARKS = marks();
     private static final int SHORTEST =
             Stream.of(MARKS).mapToInt(mark -> mark.length).min().orElseThrow();
 
     private Unavailable() {}
 
     /** As JSON: for text, bytes, arrays of either, of integers and of UUIDs, and for an hstore as a map and as text. */
-    private static byte[][] marks(String placeholder) {
-        byte[] bytes = placeholder.getBytes(US_ASCII);
-        String text = CanonicalStrings.quoted(placeholder);
-        String binary = CanonicalStrings.quoted(Base64.getEncoder().encodeToString(bytes));
-        String map = "{" + text + ":" + text + "}";
+    private static byte[][] marks() {
+        String text = CanonicalStrings.quoted(Debezium.UNAVAILABLE);
+        String binary = CanonicalStrings.quoted(Debezium.UNAVAILABLE_BASE64);
         return Stream.of(
                         text,
                         binary,
                         "[" + text + "]",
                         "[" + binary + "]",
-                        Arrays.toString(bytes).replace(" ", ""),
-                        "[\"" + UUID.nameUUIDFromBytes(bytes) + "\"]",
-                        map,
-                        CanonicalStrings.quoted(map))
+                        Arrays.toString(Debezium.UNAVAILABLE.getBytes(US_ASCII)).replace(" ", ""),
+                        "[\"" + Debezium.UNAVAILABLE_UUID + "\"]",
+                        Debezium.UNAVAILABLE_HSTORE,
+                        CanonicalStrings.quoted(Debezium.UNAVAILABLE_HSTORE))
                 .map(mark -> mark.getBytes(US_ASCII))
                 .toArray(byte[][]::new);
     }
