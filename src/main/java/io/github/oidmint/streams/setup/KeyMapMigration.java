@@ -68,7 +68,7 @@ record KeyMapMigration(ClusterClient cluster, RouteConfig route, StreamsConfig s
                 ends.values().stream().mapToLong(end -> end).sum());
         Path stateDir = Path.of(streams.getString(StreamsConfig.STATE_DIR_CONFIG));
         try (KeyMoves moves = new KeyMoves(keys, oldEnds, stateDir, applicationId())) {
-            Progress read = new Progress("records read");
+            Progress read = new Progress("record read", "records read");
             scan.forEach(map.topicPartitions(), record -> {
                 moves.read(record);
                 read.count();
@@ -97,14 +97,14 @@ record KeyMapMigration(ClusterClient cluster, RouteConfig route, StreamsConfig s
     }
 
     private void write(KeyMoves moves, KeyMapWriter writer) {
-        Progress moved = new Progress("entries moved");
+        Progress moved = new Progress("entry moved", "entries moved");
         moves.writeWinners(
                 (value, id) -> {
                     writer.put(value, id, false);
                     moved.count();
                 },
                 LOG::warn);
-        Progress deleted = new Progress("old entries deleted");
+        Progress deleted = new Progress("old entry deleted", "old entries deleted");
         moves.writeTombstones((partition, key) -> {
             writer.delete(partition, key);
             deleted.count();
@@ -144,12 +144,14 @@ record KeyMapMigration(ClusterClient cluster, RouteConfig route, StreamsConfig s
     }
 
     private final class Progress {
-        private final String what;
+        private final String singular;
+        private final String plural;
         private long count;
         private long loggedAt = System.nanoTime();
 
-        Progress(String what) {
-            this.what = what;
+        Progress(String singular, String plural) {
+            this.singular = singular;
+            this.plural = plural;
         }
 
         void count() {
@@ -161,7 +163,7 @@ record KeyMapMigration(ClusterClient cluster, RouteConfig route, StreamsConfig s
 
         @Override
         public String toString() {
-            return count + " " + what;
+            return count + " " + (count == 1 ? singular : plural);
         }
     }
 }
