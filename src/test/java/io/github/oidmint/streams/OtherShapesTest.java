@@ -5,83 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import io.github.oidmint.Warnings;
 import io.github.oidmint.format.BadRecordException;
-import io.github.oidmint.format.DocumentFormat;
-import io.github.oidmint.format.avro.AvroFormat;
-import io.github.oidmint.format.bson.BsonFormat;
-import io.github.oidmint.format.confluent.Framing;
-import io.github.oidmint.format.connect.ConnectJsonFormat;
-import io.github.oidmint.format.json.JsonFormat;
-import io.github.oidmint.format.jsonschema.JsonSchemaFormat;
-import io.github.oidmint.format.key.KeyFormat;
-import io.github.oidmint.format.protobuf.ProtobufFormat;
-import io.github.oidmint.id.Node;
-import io.github.oidmint.id.ObjectIdGenerator;
-import io.github.oidmint.registry.InMemorySchemaRegistry;
-import io.github.oidmint.registry.RegistrySchema;
-import io.github.oidmint.streams.setup.TopicLimits;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.streams.processor.api.Record;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** A value in another format or framing is a dead letter that names it. */
-class OtherShapesTest {
-
-    private final InMemorySchemaRegistry registry = new InMemorySchemaRegistry();
-    private final Headers headers = new RecordHeaders();
-
-    private DocumentFormat format(String name) {
-        return switch (name) {
-            case "json" -> JsonFormat.hex();
-            case "json-schema" -> JsonSchemaFormat.of(registry);
-            case "connect-json" -> ConnectJsonFormat.of();
-            case "avro" -> AvroFormat.of(registry);
-            case "avro to bson" -> AvroFormat.of(registry).toBson();
-            case "protobuf" -> ProtobufFormat.of(registry);
-            default -> BsonFormat.of();
-        };
-    }
-
-    private Enricher enricher(String format) {
-        return Enricher.standalone(
-                Oidmint.of(format(format)).outputTopic("out").routeConfig(),
-                KeyFormat.bytes().reader("in"),
-                ObjectIdGenerator.shared(new Node(0, 0)),
-                TopicLimits.of(null),
-                Warnings::logged);
-    }
-
-    private static byte[] json(String text) {
-        return text.replace('\'', '"').getBytes(UTF_8);
-    }
-
-    private byte[] framed(String type, String schema, byte[] payload) {
-        return Framing.frame(
-                registry.register("in-value", RegistrySchema.of(type, schema.replace('\'', '"'))), payload);
-    }
-
-    private byte[] wrapped(String format, String document) {
-        return switch (format) {
-            case "json" -> json(document);
-            case "json-schema" -> framed("JSON", "{}", json(document));
-            default -> json("{'schema':null,'payload':" + document + "}");
-        };
-    }
-
+class OtherShapesTest extends AnyFormat {
     private byte[] row(String fields, String datum) {
         return framed("AVRO", "{'type':'record','name':'Row','fields':[" + fields + "]}", bytes(datum));
     }
 
     private String deadLetter(String format, byte[] value) {
-        return catchThrowableOfType(
-                        BadRecordException.class,
-                        () -> enricher(format).enrich(new Record<>(null, value, 0, headers), null, 0))
+        return catchThrowableOfType(BadRecordException.class, () -> enrich(route(format), value))
                 .getMessage();
     }
 

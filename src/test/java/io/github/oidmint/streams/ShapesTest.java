@@ -7,43 +7,23 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import io.github.oidmint.SetupException;
-import io.github.oidmint.Warnings;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Debezium;
-import io.github.oidmint.format.DocumentFormat;
 import io.github.oidmint.format.Reason;
-import io.github.oidmint.format.avro.AvroFormat;
-import io.github.oidmint.format.bson.BsonFormat;
-import io.github.oidmint.format.confluent.Framing;
-import io.github.oidmint.format.connect.ConnectJsonFormat;
 import io.github.oidmint.format.json.JsonFormat;
-import io.github.oidmint.format.jsonschema.JsonSchemaFormat;
-import io.github.oidmint.format.key.KeyFormat;
-import io.github.oidmint.format.protobuf.ProtobufFormat;
-import io.github.oidmint.id.Node;
-import io.github.oidmint.id.ObjectIdGenerator;
-import io.github.oidmint.registry.InMemorySchemaRegistry;
-import io.github.oidmint.registry.RegistrySchema;
-import io.github.oidmint.streams.setup.TopicLimits;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.stream.Collectors;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.Record;
-import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Values that are valid in their format and yet no documents, each beside its nearest neighbours, which pass. */
-class ShapesTest {
+class ShapesTest extends AnyFormat {
     private static final String P = Debezium.UNAVAILABLE;
     private static final List<String> SCHEMALESS = List.of("json", "json-schema", "connect-json", "bson");
-
-    private final InMemorySchemaRegistry registry = new InMemorySchemaRegistry();
-    private final Headers headers = new RecordHeaders();
 
     /** What becomes of a value, and the words in its dead letter. */
     enum Verdict {
@@ -293,52 +273,6 @@ class ShapesTest {
         assertThat(fault).as(new String(value, UTF_8)).isNotNull();
         assertThat(fault.reason()).as(fault.getMessage()).isEqualTo(reason);
         return fault.getMessage();
-    }
-
-    private Record<byte[], byte[]> enrich(Oidmint route, byte[] value) {
-        return Enricher.standalone(
-                        route.routeConfig(),
-                        KeyFormat.bytes().reader("in"),
-                        ObjectIdGenerator.shared(new Node(0, 0)),
-                        TopicLimits.of(null),
-                        Warnings::logged)
-                .enrich(new Record<>(null, value, 0, headers), null, 0);
-    }
-
-    private Oidmint route(String format) {
-        DocumentFormat chosen = switch (format) {
-            case "json" -> JsonFormat.hex();
-            case "json-schema" -> JsonSchemaFormat.of(registry);
-            case "connect-json" -> ConnectJsonFormat.of();
-            case "avro" -> AvroFormat.of(registry);
-            case "avro to bson" -> AvroFormat.of(registry).toBson();
-            case "protobuf" -> ProtobufFormat.of(registry);
-            default -> BsonFormat.of();
-        };
-        return Oidmint.of(chosen).outputTopic("out");
-    }
-
-    private static byte[] json(String text) {
-        return text.replace('\'', '"').getBytes(UTF_8);
-    }
-
-    private byte[] framed(String type, String schema, byte[] payload) {
-        return Framing.frame(
-                registry.register("in-value", RegistrySchema.of(type, schema.replace('\'', '"'))), payload);
-    }
-
-    private byte[] wrapped(String format, String document) {
-        return switch (format) {
-            case "json" -> json(document);
-            case "json-schema" -> framed("JSON", "{}", json(document));
-            case "connect-json" -> json("{'schema':null,'payload':" + document + "}");
-            default -> {
-                var buffer = RawBsonDocument.parse(document.replace('\'', '"')).getByteBuffer();
-                byte[] bson = new byte[buffer.remaining()];
-                buffer.get(bson);
-                yield bson;
-            }
-        };
     }
 
     private byte[] row(String fields, String datum) {

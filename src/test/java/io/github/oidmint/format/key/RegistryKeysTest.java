@@ -18,7 +18,7 @@ import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.registry.RegistryUnavailableException;
-import io.github.oidmint.registry.SchemaRegistry;
+import io.github.oidmint.testing.GuidOnlyRegistry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -282,7 +282,7 @@ class RegistryKeysTest {
     }
 
     /** Is down for the first request, and then has {@code "int"} under every GUID. */
-    private static final class GuidRegistry implements SchemaRegistry {
+    private static final class GuidRegistry extends GuidOnlyRegistry {
         final List<String> hints = new ArrayList<>();
 
         @Override
@@ -292,16 +292,6 @@ class RegistryKeysTest {
                 throw new RegistryUnavailableException("The registry is down.", new IOException());
             }
             return Optional.of(RegistrySchema.avro("\"int\""));
-        }
-
-        @Override
-        public Optional<RegistrySchema> findById(int id, String subjectHint) {
-            return Optional.empty();
-        }
-
-        @Override
-        public Optional<RegistrySchema> findByVersion(String subject, int version) {
-            return Optional.empty();
         }
 
         @Override

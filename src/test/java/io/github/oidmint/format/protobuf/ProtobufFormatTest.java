@@ -24,6 +24,7 @@ import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.registry.RegistrySchema.Reference;
 import io.github.oidmint.registry.SchemaRegistry;
+import io.github.oidmint.testing.GuidOnlyRegistry;
 import java.io.File;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -94,20 +95,10 @@ class ProtobufFormatTest {
     @Test
     void readsIndexesBehindAGuidAndNamesTheSubjectAfterTheMessage() {
         List<String> subjects = new ArrayList<>();
-        Splicer splicer = ProtobufFormat.of(new SchemaRegistry() {
+        Splicer splicer = ProtobufFormat.of(new GuidOnlyRegistry() {
                     @Override
                     public Optional<RegistrySchema> findByGuid(UUID guid, String hint) {
                         return Optional.of(RegistrySchema.of("PROTOBUF", THREE + "package a.b;"));
-                    }
-
-                    @Override
-                    public Optional<RegistrySchema> findById(int id, String hint) {
-                        return Optional.empty();
-                    }
-
-                    @Override
-                    public Optional<RegistrySchema> findByVersion(String subject, int version) {
-                        return Optional.empty();
                     }
 
                     @Override
