@@ -1,5 +1,6 @@
 package io.github.oidmint.kafka;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import io.github.oidmint.Internal;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
@@ -34,6 +36,7 @@ import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigDef;
@@ -156,16 +159,13 @@ public final class ClusterClient implements AutoCloseable {
 
     /** The topic's id and partitions, if it exists. Needs no permission beyond Describe. */
     public Optional<TopicDescription> find(String name) {
+        return Optional.ofNullable(findAll(List.of(name)).get(name));
+    }
+
+    /** The same for those of these topics that exist, by name. They share their requests. */
+    public Map<String, TopicDescription> findAll(Collection<String> names) {
         var options = new DescribeTopicsOptions().includeAuthorizedOperations(true);
-        try {
-            return Optional.ofNullable(
-                    await(admin.describeTopics(List.of(name), options).allTopicNames())
-                            .get(name));
-        } catch (UnknownTopicOrPartitionException e) {
-            return Optional.empty();
-        } catch (AuthorizationException e) {
-            throw denied("Describe", "topic " + name);
-        }
+        return ofExisting(admin.describeTopics(names, options).topicNameValues(), name -> name, "Describe");
     }
 
     /** The ids of those of these topics that exist, in one request. */
@@ -185,20 +185,42 @@ public final class ClusterClient implements AutoCloseable {
 
     /** The topic with its settings, if it exists. */
     public Optional<Topic> describe(String name) {
-        var resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
-        try {
-            return find(name)
-                    .map(description -> new Topic(
-                            description,
-                            await(admin.describeConfigs(List.of(resource)).all()).values().stream()
-                                    .flatMap(config -> config.entries().stream())
-                                    .filter(entry -> entry.value() != null)
-                                    .collect(toMap(ConfigEntry::name, ConfigEntry::value))));
-        } catch (UnknownTopicOrPartitionException e) {
-            return Optional.empty();
-        } catch (AuthorizationException e) {
-            throw denied("DescribeConfigs", "topic " + name);
-        }
+        return Optional.ofNullable(describeAll(List.of(name)).get(name));
+    }
+
+    /** The same for those of these topics that exist, by name. They share their requests. */
+    public Map<String, Topic> describeAll(Collection<String> names) {
+        Map<String, TopicDescription> found = findAll(names);
+        List<ConfigResource> resources = found.keySet().stream()
+                .map(name -> new ConfigResource(ConfigResource.Type.TOPIC, name))
+                .toList();
+        Map<String, Topic> topics = new HashMap<>();
+        ofExisting(admin.describeConfigs(resources).values(), ConfigResource::name, "DescribeConfigs")
+                .forEach((name, config) -> topics.put(
+                        name,
+                        new Topic(
+                                requireNonNull(found.get(name)),
+                                config.entries().stream()
+                                        .filter(entry -> entry.value() != null)
+                                        .collect(toMap(ConfigEntry::name, ConfigEntry::value)))));
+        return topics;
+    }
+
+    /** Waits for the answer about each topic, and leaves out the topics that do not exist. */
+    private static <K, T> Map<String, T> ofExisting(
+            Map<K, KafkaFuture<T>> answers, Function<K, String> nameOf, String permission) {
+        Map<String, T> existing = new HashMap<>();
+        answers.forEach((topic, answer) -> {
+            String name = nameOf.apply(topic);
+            try {
+                existing.put(name, await(answer));
+            } catch (UnknownTopicOrPartitionException missing) {
+                // The caller knows what that means.
+            } catch (AuthorizationException e) {
+                throw denied(permission, "topic " + name);
+            }
+        });
+        return existing;
     }
 
     /** Like {@link #describe}, for a topic that must exist. */
@@ -291,13 +313,13 @@ public final class ClusterClient implements AutoCloseable {
         }
     }
 
-    /** Whether a group exists, and has members. */
+    /** Whether a group exists and has members, whichever {@code group.protocol} it has. */
     public boolean hasMembers(String group) {
         try {
             return await(admin.describeConsumerGroups(List.of(group)).all()).values().stream()
                     .anyMatch(found -> !found.members().isEmpty());
-        } catch (GroupIdNotFoundException e) {
-            return false;
+        } catch (GroupIdNotFoundException isNoConsumerGroup) {
+            return hasStreamsMembers(group);
         }
     }
 

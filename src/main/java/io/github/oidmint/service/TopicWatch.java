@@ -8,6 +8,7 @@ import io.github.oidmint.service.health.RouteMonitor;
 import io.github.oidmint.streams.setup.KeyMapTopic;
 import io.github.oidmint.streams.setup.RouteTopics;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -53,8 +54,9 @@ final class TopicWatch implements RouteClients.Watcher {
     /** Whether every partition can be written to. Throws if the set-up has gone wrong. */
     boolean look() {
         boolean available = true;
+        Map<String, TopicDescription> found = cluster.findAll(names());
         for (Topic topic : topics.all()) {
-            Optional<TopicDescription> now = cluster.find(topic.name());
+            Optional<TopicDescription> now = Optional.ofNullable(found.get(topic.name()));
             boolean isGone = now.isEmpty()
                     ? looksWithTopicMissing + 1 >= LOOKS_BEFORE_MISSING
                     : !now.get().topicId().equals(topic.id());
@@ -116,9 +118,14 @@ final class TopicWatch implements RouteClients.Watcher {
         needsRestart = true;
     }
 
+    private List<String> names() {
+        return topics.all().stream().map(Topic::name).toList();
+    }
+
     private void lookAtSettings() {
+        Map<String, Topic> described = cluster.describeAll(names());
         for (Topic atStart : topics.all()) {
-            cluster.describe(atStart.name())
+            Optional.ofNullable(described.get(atStart.name()))
                     .filter(now -> now.id().equals(atStart.id()))
                     .flatMap(now -> JUDGED_SETTINGS.stream()
                             .filter(key -> !Objects.equals(

@@ -18,14 +18,12 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsResult;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsSpec;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** Asks about routes that share one connection. It changes nothing, and its number of requests does not grow with the routes. */
 record StatusReader(ServiceConfig service, List<Route> routes, ClusterClient cluster) implements AutoCloseable {
@@ -125,18 +123,7 @@ record StatusReader(ServiceConfig service, List<Route> routes, ClusterClient clu
     /** Those of the topics that exist, without their settings. */
     private Map<String, Topic> describe(Collection<String> names) {
         Map<String, Topic> topics = new HashMap<>();
-        cluster.admin()
-                .describeTopics(names, new DescribeTopicsOptions().includeAuthorizedOperations(true))
-                .topicNameValues()
-                .forEach((name, answer) -> {
-                    try {
-                        topics.put(name, new Topic(await(answer), Map.of()));
-                    } catch (UnknownTopicOrPartitionException missing) {
-                        // The caller knows what that means.
-                    } catch (AuthorizationException e) {
-                        throw ClusterClient.denied("Describe", "topic " + name);
-                    }
-                });
+        cluster.findAll(names).forEach((name, found) -> topics.put(name, new Topic(found, Map.of())));
         return topics;
     }
 
