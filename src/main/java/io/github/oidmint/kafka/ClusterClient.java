@@ -5,9 +5,6 @@ import static java.util.stream.Collectors.toMap;
 
 import io.github.oidmint.Internal;
 import io.github.oidmint.SetupException;
-import java.net.InetAddress;
-import java.net.UnknownHostException;
-import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -30,8 +27,6 @@ import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
@@ -39,8 +34,6 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.config.ConfigDef;
-import org.apache.kafka.common.config.ConfigException;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
@@ -51,10 +44,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Utils;
-import org.jspecify.annotations.Nullable;
 
 /** A connection to a Kafka cluster. Its calls block for {@link #TIMEOUT} at most, and name a missing permission. */
 @Internal
@@ -62,50 +52,12 @@ public final class ClusterClient implements AutoCloseable {
     /** Short enough that a start against a dead cluster ends within a minute. */
     public static final Duration TIMEOUT = Duration.ofSeconds(20);
 
-    private final Map<String, Object> settings;
+    private final Clients clients;
     private final Admin admin;
 
     private ClusterClient(Map<String, Object> settings) {
-        this.settings = settings;
-        Map<String, Object> own = ClientSettings.of("admin.", settings);
-        own.put("default.api.timeout.ms", (int) TIMEOUT.toMillis());
-        own.put("request.timeout.ms", (int) TIMEOUT.toMillis() / 2);
-        try {
-            this.admin = Admin.create(own);
-        } catch (KafkaException e) {
-            throw cannotStart(e);
-        }
-    }
-
-    /** Making a client sends nothing to a broker, so the fault is in the addresses or the security settings. */
-    private RuntimeException cannotStart(KafkaException failure) {
-        if (failure.getCause() instanceof ConfigException mistake) {
-            var addresses = (List<?>)
-                    ConfigDef.parseType("", settings.getOrDefault("bootstrap.servers", ""), ConfigDef.Type.LIST);
-            return !addresses.isEmpty()
-                            && addresses.stream()
-                                    .map(each -> Utils.getHost(each.toString()))
-                                    .allMatch(ClusterClient::isUnknownHost)
-                    ? new SetupException("No host in %s resolves. Check the address.".formatted(address()))
-                    : mistake;
-        }
-        Throwable root = failure;
-        while (root.getCause() != null) {
-            root = root.getCause();
-        }
-        String why = root instanceof NoSuchFileException ? "there is no file " + root.getMessage() : root.getMessage();
-        var mistake =
-                new ConfigException("Kafka's client cannot start: " + why + ". Check the ssl.* and sasl.* settings.");
-        mistake.initCause(failure);
-        return mistake;
-    }
-
-    private static boolean isUnknownHost(@Nullable String host) {
-        try {
-            return InetAddress.getAllByName(host).length == 0;
-        } catch (UnknownHostException e) {
-            return true;
-        }
+        this.clients = new Clients(settings);
+        this.admin = clients.admin();
     }
 
     /**
@@ -135,7 +87,7 @@ public final class ClusterClient implements AutoCloseable {
     }
 
     public String address() {
-        return String.valueOf(settings.get("bootstrap.servers"));
+        return clients.address();
     }
 
     public Admin admin() {
@@ -382,34 +334,17 @@ public final class ClusterClient implements AutoCloseable {
 
     /** A producer outside any transaction, whose records are on all in-sync replicas once acknowledged. */
     public Producer<byte[], byte[]> producer(Map<String, ?> overrides) {
-        Map<String, Object> own = ClientSettings.of("producer.", settings);
-        own.put("acks", "all");
-        own.putAll(overrides);
-        return new KafkaProducer<>(own, new ByteArraySerializer(), new ByteArraySerializer());
+        return clients.producer(overrides);
     }
 
     /** A consumer of committed records that joins no group, commits nothing and creates no topic. */
     public Consumer<byte[], byte[]> consumer(Map<String, ?> overrides) {
-        return new KafkaConsumer<>(
-                consumerSettings(overrides), new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        return clients.consumer(overrides);
     }
 
     /** The same for users' documents, which may unpack to any size. */
     public Consumer<byte[], byte[]> boundedConsumer(Map<String, ?> overrides) {
-        return new BoundedConsumer(consumerSettings(overrides));
-    }
-
-    private Map<String, Object> consumerSettings(Map<String, ?> overrides) {
-        Map<String, Object> own = ClientSettings.of("consumer.", settings);
-        own.put("enable.auto.commit", false);
-        own.put("allow.auto.create.topics", false);
-        own.put("auto.offset.reset", "earliest");
-        own.put("isolation.level", "read_committed");
-        own.put("default.api.timeout.ms", (int) TIMEOUT.toMillis());
-        // Closing waits for the fetch in flight.
-        own.put("fetch.max.wait.ms", 50);
-        own.putAll(overrides);
-        return own;
+        return clients.boundedConsumer(overrides);
     }
 
     /** Waits for a client's result, and throws its failure unwrapped. */
