@@ -143,8 +143,7 @@ record TargetTopic(Topic topic, long maxRequestBytes) {
         if (!record.hasKey() && topic.isCompacted()) {
             return "the record has no key, but the topic is compacted. Add one.";
         }
-        if (record.timestamp() != null
-                && !"LogAppendTime".equals(topic.settings().get("message.timestamp.type"))) {
+        if (record.timestamp() != null && !topic.usesLogAppendTime()) {
             long ahead = record.timestamp() - System.currentTimeMillis();
             String limit = ahead > 0 ? "message.timestamp.after.max.ms" : "message.timestamp.before.max.ms";
             if (Math.abs(ahead) > topic.number(limit, Long.MAX_VALUE)) {
