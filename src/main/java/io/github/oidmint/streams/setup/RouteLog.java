@@ -24,7 +24,7 @@ public record RouteLog(ClusterClient cluster, String applicationId) {
     /** Appends the entry, and returns the one that holds afterwards: this one, unless another writer was quicker. */
     public RouteRecord append(RouteRecord entry) {
         long offset = cluster.append(partition(), entry.toJson());
-        return readUpTo(offset + 1).orElseThrow();
+        return offset == 0 ? entry : readUpTo(offset + 1).orElseThrow();
     }
 
     private Optional<RouteRecord> readUpTo(long leastEnd) {
