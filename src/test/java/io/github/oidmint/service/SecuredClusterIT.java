@@ -25,12 +25,16 @@ import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.acl.AccessControlEntry;
 import org.apache.kafka.common.acl.AclBinding;
 import org.apache.kafka.common.acl.AclBindingFilter;
+import org.apache.kafka.common.acl.AclOperation;
 import org.apache.kafka.common.acl.AclPermissionType;
 import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
+import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.common.security.plain.PlainLoginModule;
 import org.apache.kafka.common.utils.internals.SecurityUtils;
 import org.junit.jupiter.api.AfterAll;
@@ -151,6 +155,25 @@ class SecuredClusterIT {
             assertThat(run.stop()).isZero();
             assertThat(run.err()).contains("sasl.jaas.config").doesNotContain(PASSWORD, " WARN  Not ready");
         }
+    }
+
+    @Test
+    void isNotRefusedForAnApplicationThatItMayNotRead() throws IOException {
+        String old = "oidmint-drafts-old-route";
+        admin.create(List.of(new NewTopic("drafts", 1, (short) 1), new NewTopic(old, 1, (short) 1)));
+        admin.append(new TopicPartition(old, 0), """
+                {"version":1,"generation":1,"input":"drafts","output":"old","ids":"classic","keyFormat":"","namespace":"",
+                 "idForm":"","map":"none","mapId":"","oldEnds":"","hasRun":"yes"}""".getBytes(UTF_8));
+        var toSeeOnly = new AclBinding(
+                new ResourcePattern(ResourceType.TOPIC, old, PatternType.LITERAL),
+                new AccessControlEntry("User:oidmint", "*", AclOperation.DESCRIBE, AclPermissionType.ALLOW));
+        grant(Stream.concat(documentedAcls("drafts"), Stream.of(toSeeOnly)).toList());
+        String[] check = {"check", "--input-topic=drafts", "--output-topic=drafts-with-ids"};
+
+        assertThat(as("admin", "admin", check).out()).contains("oidmint-drafts-old");
+        Cli limited = as("oidmint", PASSWORD, check);
+        assertThat(limited.exitCode()).as(limited::out).isZero();
+        assertThat(limited.err()).isEmpty();
     }
 
     @ParameterizedTest
@@ -292,7 +315,11 @@ class SecuredClusterIT {
     }
 
     private static Stream<AclBinding> documentedAcls() throws IOException {
-        return ACL_ROW.matcher(Files.readString(Path.of("docs/operations.md")))
+        return documentedAcls("posts");
+    }
+
+    private static Stream<AclBinding> documentedAcls(String input) throws IOException {
+        return ACL_ROW.matcher(Files.readString(Path.of("docs/operations.md")).replace("posts", input))
                 .results()
                 .flatMap(row -> {
                     var resource = new ResourcePattern(
