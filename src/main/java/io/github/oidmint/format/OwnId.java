@@ -6,6 +6,7 @@ import io.github.oidmint.Internal;
 import io.github.oidmint.id.ObjectId;
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,9 +23,17 @@ public record OwnId(Kind kind, @Nullable ObjectId id) {
     private static final int UUID_BYTES = 16;
     private static final byte[] ZEROS = new byte[UUID_BYTES];
 
-    /** An ObjectId and a GUID of zeros, in each way that languages write them. The last two are Base64. */
+    /** What languages print for no value, and an ObjectId and a GUID of zeros. The last two are Base64. */
     private static final List<byte[]> PLACEHOLDERS = Stream.of(
                     "",
+                    "undefined",
+                    "null",
+                    "NULL",
+                    "(null)",
+                    "<nil>",
+                    "None",
+                    "<NA>",
+                    "NaN",
                     "000000000000000000000000",
                     "00000000-0000-0000-0000-000000000000",
                     "{00000000-0000-0000-0000-000000000000}",
@@ -34,14 +43,20 @@ public record OwnId(Kind kind, @Nullable ObjectId id) {
             .map(text -> text.getBytes(US_ASCII))
             .toList();
 
+    /** What JavaScript and .NET print for an object that has no text of its own. */
+    private static final Pattern TYPE_NAME = Pattern.compile("\\[object [A-Z]\\w*]|System\\.(Object|Byte\\[])");
+
+    /** Shorter than an ObjectId's digits, which are so never looked at twice. */
+    private static final int MAX_TYPE_NAME = 23;
+
     public enum Kind {
-        /** No such field, null, or a placeholder: what programs write for an id that is not set, empty or all zeros. */
+        /** No such field, null, or a placeholder: what programs write for an id that is not set. */
         ABSENT,
         OBJECT_ID,
         OTHER
     }
 
-    /** For a string, whose content runs from {@code from} up to {@code to}. */
+    /** For a string, whose content runs from {@code from} up to {@code to}. Throws as {@link #isPlaceholder} does. */
     public static OwnId ofText(byte[] text, int from, int to) {
         if (isPlaceholder(text, from, to)) {
             return ABSENT;
@@ -60,7 +75,14 @@ public record OwnId(Kind kind, @Nullable ObjectId id) {
                 : OTHER;
     }
 
+    /** @throws BadRecordException if the text is a type's name: the document had an id, so a new one would be wrong */
     public static boolean isPlaceholder(byte[] text, int from, int to) {
+        if (isTypeName(text, from, to)) {
+            throw new BadRecordException(
+                    Reason.BAD_ID,
+                    "The id is the name of a type, which is what JavaScript or .NET prints for an object, so all such documents"
+                            + " would share it. Have the producer write the id itself, such as an ObjectId's hex digits.");
+        }
         for (int i = 0; i < PLACEHOLDERS.size(); i++) {
             byte[] placeholder = PLACEHOLDERS.get(i);
             if (placeholder.length == to - from && Arrays.equals(text, from, to, placeholder, 0, placeholder.length)) {
@@ -68,6 +90,15 @@ public record OwnId(Kind kind, @Nullable ObjectId id) {
             }
         }
         return false;
+    }
+
+    private static boolean isTypeName(byte[] text, int from, int to) {
+        return to - from > 1
+                && to - from <= MAX_TYPE_NAME
+                && (text[from] == '[' || (text[from] == 'S' && text[from + 1] == 'y'))
+                && TYPE_NAME
+                        .matcher(new String(text, from, to - from, US_ASCII))
+                        .matches();
     }
 
     public static boolean isBinaryPlaceholder(byte[] bytes, int from, int to) {

@@ -10,14 +10,17 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.github.oidmint.format.avro.AvroFormat;
 import io.github.oidmint.format.bson.BsonFormat;
+import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.format.connect.ConnectJsonFormat;
 import io.github.oidmint.format.json.JsonFormat;
+import io.github.oidmint.format.jsonschema.JsonSchemaFormat;
 import io.github.oidmint.format.protobuf.ProtobufFormat;
 import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.bson.RawBsonDocument;
 import org.junit.jupiter.api.Test;
@@ -66,6 +69,8 @@ class OwnIdTest {
                 "{\"$binary\":{\"base64\":\"AAAAAAAAAAAAAAAAAAAAAQ==\",\"subType\":\"04\"}} | OTHER",
                 "{\"$uuid\":\"" + OTHER_HEX + "\"} | OTHER",
                 "\"00000000-0000-0000-0000-000000000001\" | OTHER",
+                "{\"$undefined\":true} | ABSENT",
+                "{\"$undefined\":true,\"more\":1} | OTHER",
                 "\"0\" | OTHER",
                 "\"000\" | OTHER",
                 "[0] | OTHER",
@@ -210,6 +215,54 @@ class OwnIdTest {
         assertOnlyATime(AvroFormat.of(registry), avro("00 00000001", "02 02"));
         assertOnlyATime(AvroFormat.of(registry).toBson(), avro("00 00000001", "02 02"));
         assertOnlyATime(ProtobufFormat.of(registry), Splices.bytes("00 00000002 00 0a02 0801"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "undefined, ABSENT",
+        "null, ABSENT",
+        "NULL, ABSENT",
+        "(null), ABSENT",
+        "<nil>, ABSENT",
+        "None, ABSENT",
+        "<NA>, ABSENT",
+        "NaN, ABSENT",
+        "[object Object],",
+        "[object Promise],",
+        "System.Byte[],",
+        "System.Object,",
+        "nullable, OTHER",
+        "none, OTHER",
+        "nan, OTHER",
+        "[object 7], OTHER",
+        "System.String, OTHER"
+    })
+    void whatAProgramPrintsByAccidentIsAPlaceholderOrADeadLetterInEveryFormat(String text, OwnId.Kind kind) {
+        InMemorySchemaRegistry registry = avroWithId("\"string\"");
+        registry.register(
+                "in-value", RegistrySchema.of("PROTOBUF", "syntax = \"proto3\"; message M { string _id = 1; }"));
+        registry.register("in-value", RegistrySchema.of("JSON", "{\"type\":\"object\"}"));
+        String hex = HexFormat.of().formatHex(text.getBytes(UTF_8));
+        String json = "{\"_id\":\"" + text + "\"}";
+        byte[] avro = avro("00 00000001", "%02x".formatted(2 * text.length()) + hex);
+
+        Map.of(
+                        JsonFormat.extended(), json.getBytes(UTF_8),
+                        ConnectJsonFormat.of(), ("{\"schema\":null,\"payload\":" + json + "}").getBytes(UTF_8),
+                        BsonFormat.of(), bson('"' + text + '"'),
+                        AvroFormat.of(registry), avro,
+                        AvroFormat.of(registry).toBson(), avro,
+                        ProtobufFormat.of(registry),
+                                Splices.bytes("00 00000002 00 0a%02x".formatted(text.length()) + hex),
+                        JsonSchemaFormat.of(registry), Framing.frame(3, json.getBytes(UTF_8)))
+                .forEach((format, value) -> {
+                    if (kind == null) {
+                        Splices.assertRefused(format.splicer(TARGET), value, Reason.BAD_ID)
+                                .contains("name of a type");
+                    } else {
+                        check(format, value, kind);
+                    }
+                });
     }
 
     private static void assertOnlyATime(DocumentFormat format, byte[] value) {

@@ -29,6 +29,9 @@ final class JsonIds {
         if (second < 0 && scanner.spells(first, "$oid")) {
             return json[value] == '"' || json[value] == 'n' ? read(json, scanner, value) : OwnId.OTHER;
         }
+        if (second < 0 && json[value] == 't' && scanner.spells(first, "$undefined")) {
+            return OwnId.ABSENT;
+        }
         if (scanner.spells(first, "$uuid") || scanner.spells(first, "$binary")) {
             int text = json[value] == '{' ? scanner.member(value, "base64") : value;
             return scanner.opens(text, '"') && read(json, scanner, text).equals(OwnId.ABSENT)

@@ -60,7 +60,9 @@ public record KeyLine(byte[] key, ObjectId id, boolean isAdopted) {
     private static ObjectId id(JsonNode node) {
         JsonNode digits = node.size() == 1 && node.has("$oid") ? node.path("$oid") : node;
         byte[] text = digits.isTextual() ? digits.textValue().getBytes(UTF_8) : new byte[0];
-        ObjectId id = OwnId.ofText(text, 0, text.length).id();
+        ObjectId id = text.length == 2 * ObjectId.BYTES
+                ? OwnId.ofText(text, 0, text.length).id()
+                : null;
         if (id == null) {
             throw new UnreadableException(
                     "the id must be an ObjectId other than zero. Write its 24 hex digits as a string, or remove the line.");
