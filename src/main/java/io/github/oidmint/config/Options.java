@@ -87,6 +87,9 @@ public final class Options {
             choice("json", "registry", "bytes"),
             null,
             "How key ids and hash ids compare record keys: as json, by their schema in the registry, or as bytes. Give json, registry or bytes. Default: detected from the first key.");
+    public static final Option<Boolean> ACCEPT_MIXED_KEYS = toggle(
+            "accept-mixed-keys",
+            "With key ids and hash ids, let a key whose fields or framing differ from the first key's name another document. Otherwise it becomes a dead letter.");
     public static final Option<String> ID_NAMESPACE = option(
             "id-namespace",
             "NAME",

@@ -75,7 +75,7 @@ public record OwnId(Kind kind, @Nullable ObjectId id) {
                 : OTHER;
     }
 
-    /** @throws BadRecordException if the text is a type's name: the document had an id, so a new one would be wrong */
+    /** Throws a {@link BadRecordException} for a type's name: the document had an id, so a new one would be wrong. */
     public static boolean isPlaceholder(byte[] text, int from, int to) {
         if (isTypeName(text, from, to)) {
             throw new BadRecordException(

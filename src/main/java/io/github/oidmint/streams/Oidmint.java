@@ -77,6 +77,7 @@ public final class Oidmint {
     private boolean hashIds;
     private @Nullable String idNamespace;
     private @Nullable KeyFormat keyFormat;
+    private boolean acceptMixedKeys;
     private boolean acceptEnvelopes;
     private boolean normalizeOwnIds;
     private @Nullable OutputKey outputKey;
@@ -197,6 +198,15 @@ public final class Oidmint {
      */
     public Oidmint keyFormat(KeyFormat keys) {
         keyFormat = Objects.requireNonNull(keys, "keys");
+        return this;
+    }
+
+    /**
+     * With {@link #keyIds()} and {@link #hashIds()}, lets a key whose fields or framing differ from the first key's name
+     * another document. Without this call it is a dead letter.
+     */
+    public Oidmint acceptMixedKeys() {
+        acceptMixedKeys = true;
         return this;
     }
 
@@ -416,7 +426,7 @@ public final class Oidmint {
                 ids,
                 classicIds || ids != IdKind.CLASSIC,
                 normalizeOwnIds,
-                keys,
+                keys.acceptingMixed(acceptMixedKeys),
                 Objects.requireNonNullElse(idNamespace, inputTopic),
                 acceptEnvelopes,
                 key.fromId(),

@@ -170,6 +170,27 @@ class KeyValuesIT {
     }
 
     @Test
+    void theFirstKeysShapeHoldsAfterARestartUntilMixedKeysAreAccepted() {
+        String key = "{\"schema\":{\"type\":\"struct\",\"fields\":[{\"field\":\"%1$s\"}]},\"payload\":{\"%1$s\":7}}";
+        TestCluster.send(Stream.of(record(0, key.formatted("a"), "{}")));
+        try (Cli run = run("key", "--key-format", "json")) {
+            store(1);
+        }
+
+        TestCluster.send(Stream.of(record(0, key.formatted("b"), "{}"), record(0, key.formatted("a"), "{}")));
+        try (Cli run = run("key")) {
+            assertThat(store(2)).hasSize(1);
+            assertThat(header(read(pipeline.deadLetters(), 1).get(0), "oidmint.error.reason"))
+                    .isEqualTo("wrong-format");
+        }
+
+        TestCluster.send(Stream.of(record(0, key.formatted("b"), "{}")));
+        try (Cli run = run("key", "--accept-mixed-keys")) {
+            assertThat(store(3)).hasSize(2);
+        }
+    }
+
+    @Test
     void theInnerTopicLosesWhatWasRead() {
         String inner = application + "-by-key";
         TestCluster.send(Stream.of(record(1, "k", "{}")));

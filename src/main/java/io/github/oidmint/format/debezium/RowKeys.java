@@ -6,6 +6,7 @@ import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.confluent.UnusableSchemaException;
 import io.github.oidmint.format.key.KeyReader;
+import io.github.oidmint.format.key.KeyShape;
 import io.github.oidmint.format.logical.JsonCursor;
 import io.github.oidmint.format.logical.LogicalType;
 import io.github.oidmint.format.logical.UnfitValueException;
@@ -31,10 +32,16 @@ final class RowKeys implements KeyReader {
 
     @Override
     public byte[] valueOf(byte @Nullable [] key, Headers headers) {
-        Payloads.Payload<ConnectType> payload = read(key, headers);
+        return read(key, headers).value();
+    }
+
+    @Override
+    public Key read(byte @Nullable [] key, Headers headers) {
+        Payloads.Payload<ConnectType> payload = payloadOf(key, headers);
         JsonCursor in = payload.at(payload.start);
         KeyValue value = new KeyValue();
         String column = null;
+        int count = 0;
         try {
             ConnectType type = typeOf(payload);
             if (in.peek() == 'n' || (type.kind == ConnectType.Kind.STRUCT && type.fields.isEmpty())) {
@@ -42,6 +49,7 @@ final class RowKeys implements KeyReader {
             }
             if (type.kind == ConnectType.Kind.STRUCT && type.logical == LogicalType.NONE) {
                 JsonCursor[] columns = ConnectValues.fields(type, in);
+                count = columns.length;
                 for (int i = 0; i < columns.length; i++) {
                     column = type.fields.get(i).name;
                     value.add(type.fields.get(i).type, columns[i]);
@@ -50,12 +58,14 @@ final class RowKeys implements KeyReader {
                 // It is a key's value already, as a user gives one.
                 for (boolean more = in.open('['); more; more = in.next()) {
                     value.add(ConnectType.ANY, in);
+                    count++;
                 }
             } else {
                 // A transform has taken the one column out of its struct.
                 value.add(type, in);
+                count = 1;
             }
-            return value.toBytes();
+            return new Key(value.toBytes(), KeyShape.ofColumns(count));
         } catch (UnfitValueException e) {
             throw unreadable(column, e);
         }
@@ -71,10 +81,10 @@ final class RowKeys implements KeyReader {
 
     /** The key's columns. Without a schema, each is {@link ConnectType#ANY}. */
     ConnectType columnsOf(byte @Nullable [] key, Headers headers) {
-        return typeOf(read(key, headers));
+        return typeOf(payloadOf(key, headers));
     }
 
-    private Payloads.Payload<ConnectType> read(byte @Nullable [] key, Headers headers) {
+    private Payloads.Payload<ConnectType> payloadOf(byte @Nullable [] key, Headers headers) {
         if (key == null || key.length == 0) {
             throw noKey();
         }

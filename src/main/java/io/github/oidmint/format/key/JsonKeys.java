@@ -4,7 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.Utf8;
+import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.format.json.JsonScanner;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +17,65 @@ final class JsonKeys implements KeyReader {
     private static final byte[] PAYLOAD = "{\"payload\":".getBytes(US_ASCII);
     private static final byte[] SCHEMA = ",\"schema\":".getBytes(US_ASCII);
     private static final byte[] NULL = "null".getBytes(US_ASCII);
+
+    /** Registries count their ids up from a small number. */
+    private static final int MAX_LIKELY_ID = (1 << 24) - 1;
+
+    private static final int UUID_BYTES = 16;
+
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    private record KnownSchema(byte[] json, String shape) {}
+
+    /** A topic's envelopes have one schema for a long time. */
+    private volatile KnownSchema last = new KnownSchema(NULL, KeyShape.TEXT);
+
+    @Override
+    public Key read(byte @Nullable [] key, Headers headers) {
+        byte[] bytes = BytesKeys.require(key);
+        byte[] canonical = canonicalIfObject(bytes);
+        if (canonical == null) {
+            return new Key(requireContent(bytes), plainShape(bytes, headers));
+        }
+        byte[] value = requireContent(unwrap(canonical));
+        boolean isEnvelope = value.length < canonical.length;
+        return new Key(
+                value, isEnvelope ? shapeOf(canonical, PAYLOAD.length + value.length + SCHEMA.length) : KeyShape.TEXT);
+    }
+
+    private String shapeOf(byte[] envelope, int schemaStart) {
+        KnownSchema known = last;
+        if (!Arrays.equals(envelope, schemaStart, envelope.length - 1, known.json(), 0, known.json().length)) {
+            byte[] schema = Arrays.copyOfRange(envelope, schemaStart, envelope.length - 1);
+            known = new KnownSchema(schema, SchemaShapes.ofConnect(schema));
+            last = known;
+        }
+        return known.shape();
+    }
+
+    private static String plainShape(byte[] key, Headers headers) {
+        if (RegistryKeys.header(headers) != null || hasLikelyPrefix(key)) {
+            return KeyShape.FRAMED;
+        }
+        for (byte each : key) {
+            if (each >= 0 && each < ' ' && !CanonicalJson.isSpace(each)) {
+                return KeyShape.BINARY;
+            }
+        }
+        return Utf8.isValid(key, 0, key.length) ? KeyShape.TEXT : KeyShape.BINARY;
+    }
+
+    private static boolean hasLikelyPrefix(byte[] key) {
+        if (Framing.prefixLength(key) != Framing.PLAIN_BYTES || isUuid(key)) {
+            return false;
+        }
+        int id = ByteBuffer.wrap(key).getInt(1);
+        return id > 0 && id <= MAX_LIKELY_ID;
+    }
+
+    /** Whether it has the variant and one of the versions of RFC 9562. */
+    private static boolean isUuid(byte[] key) {
+        return key.length == UUID_BYTES && (key[8] & 0xc0) == 0x80 && (key[6] & 0xff) >= 0x10 && (key[6] & 0xff) < 0x90;
+    }
 
     @Override
     public byte[] valueOf(byte @Nullable [] key, Headers headers) {

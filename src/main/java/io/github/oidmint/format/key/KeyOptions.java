@@ -15,14 +15,23 @@ import org.jspecify.annotations.Nullable;
  * @param given null leaves the format to the application's first key
  * @param registry where the schemas of framed keys are, if that is known
  * @param typeNames whether the producers name their keys' subjects after the record's type
+ * @param acceptsMixed whether keys of several {@link KeyShape}s are meant
  */
 @Internal
 public record KeyOptions(
-        @Nullable KeyFormat given, @Nullable SchemaRegistry registry, boolean typeNames) {
+        @Nullable KeyFormat given, @Nullable SchemaRegistry registry, boolean typeNames, boolean acceptsMixed) {
     /** Versions that were deleted for good leave gaps in a subject's numbers. */
     private static final int MAX_GAP = 32;
 
     private static final int MAX_VERSIONS = 10_000;
+
+    public KeyOptions(@Nullable KeyFormat given, @Nullable SchemaRegistry registry, boolean typeNames) {
+        this(given, registry, typeNames, false);
+    }
+
+    public KeyOptions acceptingMixed(boolean accepts) {
+        return new KeyOptions(given, registry, typeNames, accepts);
+    }
 
     /**
      * The format that was given, or else the one that this key shows.

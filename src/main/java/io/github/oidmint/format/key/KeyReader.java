@@ -19,7 +19,16 @@ public interface KeyReader {
      */
     byte[] valueOf(byte @Nullable [] key, Headers headers);
 
-    /** The same for a key that a user has given, which may also be a key's value already. */
+    /** A key's value, and its {@link KeyShape}. */
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Key(byte[] value, String shape) {}
+
+    /** Like {@link #valueOf}, with the key's shape. */
+    default Key read(byte @Nullable [] key, Headers headers) {
+        return new Key(valueOf(key, headers), KeyShape.UNKNOWN);
+    }
+
+    /** Like {@link #valueOf}, for a key that a user has given, which may also be a key's value already. */
     default byte[] valueOfGiven(byte[] key) {
         return valueOf(key, new RecordHeaders());
     }

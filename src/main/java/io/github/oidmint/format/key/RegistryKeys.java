@@ -13,8 +13,12 @@ import io.github.oidmint.format.protobuf.ProtobufFormat;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.registry.SchemaId;
 import io.github.oidmint.registry.SchemaRegistry;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.avro.Schema;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -26,6 +30,8 @@ final class RegistryKeys implements KeyReader {
     /** Avro's and Protobuf's models take up to about half of this for each character of a schema. */
     private static final int BYTES_PER_CHAR = 64;
 
+    private static final int MAX_CACHED_MESSAGES = 16;
+
     private final String label;
     private final SchemaRegistry registry;
     private final boolean typeNames;
@@ -36,7 +42,12 @@ final class RegistryKeys implements KeyReader {
         byte[] valueOf(byte[] key, byte @Nullable [] header);
     }
 
-    private record Prepared(Data data, long heapBytes) implements PreparedSchemas.Prepared {}
+    /** Gives the {@link KeyShape} of one schema's keys, from the key or the header that starts with the prefix. */
+    private interface Shape {
+        String of(byte[] prefix);
+    }
+
+    private record Prepared(Data data, Shape shape, long heapBytes) implements PreparedSchemas.Prepared {}
 
     /** The topic is empty if it is not known. */
     RegistryKeys(String label, SchemaRegistry registry, String topic, boolean typeNames) {
@@ -58,20 +69,32 @@ final class RegistryKeys implements KeyReader {
     @Override
     public byte[] valueOf(byte @Nullable [] key, Headers headers) {
         byte[] bytes = BytesKeys.require(key);
-        SchemaId id = schemaId(bytes, headers);
+        return schemaOf(bytes, headers).data().valueOf(bytes, header(headers));
+    }
+
+    /** With type names, a topic has keys of several types, and so no one shape. */
+    @Override
+    public Key read(byte @Nullable [] key, Headers headers) {
+        byte[] bytes = BytesKeys.require(key);
+        byte[] header = header(headers);
+        Prepared schema = schemaOf(bytes, headers);
+        byte[] value = schema.data().valueOf(bytes, header);
+        return new Key(value, typeNames ? KeyShape.UNKNOWN : schema.shape().of(header == null ? bytes : header));
+    }
+
+    private Prepared schemaOf(byte[] key, Headers headers) {
+        SchemaId id = schemaId(key, headers);
         if (id == null) {
             throw new BadRecordException(
                     Reason.MALFORMED,
                     "The key does not name its schema, in a prefix or in the header " + HEADER
                             + ". Produce it with a Schema Registry serializer.");
         }
-        Prepared prepared;
         try {
-            prepared = schemas.get(id);
+            return schemas.get(id);
         } catch (BadRecordException e) {
             throw new BadRecordException(e.reason(), "The key cannot be read. " + e.getMessage());
         }
-        return prepared.data().valueOf(bytes, header(headers));
     }
 
     /**
@@ -101,21 +124,26 @@ final class RegistryKeys implements KeyReader {
     }
 
     private Prepared prepare(InputSchema input) {
-        Data data = switch (input.stored().type()) {
+        String text = input.stored().text();
+        return switch (input.stored().type()) {
             case RegistrySchema.AVRO -> avro(input);
-            case "JSON" -> json(input.stored().text());
-            case "PROTOBUF" -> protobuf(input.stored().text());
+            case "JSON" -> new Prepared(json(text), jsonShape(text), BYTES_PER_CHAR * input.chars());
+            case "PROTOBUF" -> new Prepared(protobuf(text), new MessageShapes(text), BYTES_PER_CHAR * input.chars());
             default ->
                 throw UnusableSchemaException.unsupported(
                         "is not Avro, JSON Schema or Protobuf. Produce keys in one of those.");
         };
-        return new Prepared(data, BYTES_PER_CHAR * input.chars());
     }
 
-    private Data avro(InputSchema input) {
+    private Prepared avro(InputSchema input) {
         try {
-            AvroKeys keys = new AvroKeys(new WriterSchema(input).schema(), typeNames);
-            return (key, header) -> keys.valueOf(key, header == null ? Framing.prefixLength(key) : 0);
+            Schema schema = new WriterSchema(input).schema();
+            AvroKeys keys = new AvroKeys(schema, typeNames);
+            String shape = SchemaShapes.ofAvro(schema);
+            return new Prepared(
+                    (key, header) -> keys.valueOf(key, header == null ? Framing.prefixLength(key) : 0),
+                    prefix -> shape,
+                    BYTES_PER_CHAR * input.chars());
         } catch (BadRecordException e) {
             // Only this kind of refusal is cached.
             throw new UnusableSchemaException(e.reason(), "is past a limit: " + e.getMessage());
@@ -132,6 +160,54 @@ final class RegistryKeys implements KeyReader {
             }
             return named(title, datum, 0);
         };
+    }
+
+    private static Shape jsonShape(String schema) {
+        try {
+            String shape = SchemaShapes.ofJsonSchema(SchemaTrees.read(schema));
+            return prefix -> shape;
+        } catch (UnusableSchemaException e) {
+            // A key's value does not depend on its schema.
+            return prefix -> KeyShape.UNKNOWN;
+        }
+    }
+
+    /** Parses the schema only when a shape is asked for, since a key's value needs none of Protobuf's libraries. */
+    private final class MessageShapes implements Shape {
+        private final String schema;
+        private final Map<ByteBuffer, String> byIndexes = new ConcurrentHashMap<>();
+        private KeyMessages.@Nullable Names messages;
+        private boolean isUnreadable;
+
+        MessageShapes(String schema) {
+            this.schema = schema;
+        }
+
+        @Override
+        public String of(byte[] prefix) {
+            int from = Framing.prefixLength(prefix);
+            byte[] indexes = Arrays.copyOfRange(prefix, from, KeyMessages.skipIndexes(prefix, from));
+            String known = byIndexes.get(ByteBuffer.wrap(indexes));
+            return known != null ? known : find(indexes);
+        }
+
+        private synchronized String find(byte[] indexes) {
+            if (isUnreadable) {
+                return KeyShape.UNKNOWN;
+            }
+            try {
+                messages = messages == null ? messageNames(schema) : messages;
+                String shape = KeyShape.ofNumbers(messages.fieldNumbersAt(indexes, 0));
+                if (byIndexes.size() < MAX_CACHED_MESSAGES) {
+                    byIndexes.put(ByteBuffer.wrap(indexes), shape);
+                }
+                return shape;
+            } catch (UnusableSchemaException | BadRecordException e) {
+                // A key's value does not depend on its schema.
+                isUnreadable = messages == null;
+                return KeyShape.UNKNOWN;
+            }
+        }
     }
 
     private Data protobuf(String schema) {
@@ -176,7 +252,7 @@ final class RegistryKeys implements KeyReader {
     }
 
     /** As Confluent's deserializers have it: only the last such header counts, and only if it is not null. */
-    private static byte @Nullable [] header(Headers headers) {
+    static byte @Nullable [] header(Headers headers) {
         Header last = headers.lastHeader(HEADER);
         return last == null ? null : last.value();
     }

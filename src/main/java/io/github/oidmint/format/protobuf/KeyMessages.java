@@ -4,7 +4,11 @@ import com.google.protobuf.DescriptorProtos.DescriptorProto;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import io.github.oidmint.Internal;
 import io.github.oidmint.format.BadRecordException;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /** Reads Protobuf keys. Only {@link Names} needs Protobuf's libraries. Faults are {@link BadRecordException}s. */
 @Internal
@@ -31,11 +35,23 @@ public final class KeyMessages {
         }
     }
 
+    /** The numbers of the fields that are written in a message which {@link #requireMessage} has accepted. */
+    public static Set<Integer> numbersIn(byte[] message) {
+        Set<Integer> numbers = new HashSet<>();
+        WireReader in = new WireReader(message, 0);
+        while (in.hasMore()) {
+            int tag = in.tag();
+            numbers.add(tag >>> 3);
+            in.skipValue(tag, 1);
+        }
+        return numbers;
+    }
+
     private static BadRecordException noMessage(int at) {
         return WireReader.malformed("has message indexes that name no message of its schema", at);
     }
 
-    /** The full names of one schema's messages. Thread-safe. */
+    /** The full names and the field numbers of one schema's messages. Thread-safe. */
     public static final class Names {
         private final FileDescriptorProto file;
 
@@ -45,9 +61,25 @@ public final class KeyMessages {
 
         /** The name of the message whose indexes, which {@link #skipIndexes} has accepted, start at {@code from}. */
         public String at(byte[] bytes, int from) {
+            StringBuilder name = new StringBuilder(file.getPackage());
+            for (DescriptorProto message : path(bytes, from)) {
+                name.append(name.isEmpty() ? "" : ".").append(message.getName());
+            }
+            return name.toString();
+        }
+
+        /** The numbers of the fields that the same message declares. */
+        public Set<Integer> fieldNumbersAt(byte[] bytes, int from) {
+            List<DescriptorProto> path = path(bytes, from);
+            return path.get(path.size() - 1).getFieldList().stream()
+                    .map(field -> field.getNumber())
+                    .collect(Collectors.toSet());
+        }
+
+        private List<DescriptorProto> path(byte[] bytes, int from) {
             WireReader in = new WireReader(bytes, from);
             long count = in.index();
-            StringBuilder name = new StringBuilder(file.getPackage());
+            List<DescriptorProto> path = new ArrayList<>();
             List<DescriptorProto> choices = file.getMessageTypeList();
             // A count of 0 stands for the first message.
             for (long step = 0; step < Math.max(count, 1); step++) {
@@ -56,10 +88,10 @@ public final class KeyMessages {
                     throw noMessage(from);
                 }
                 DescriptorProto message = choices.get((int) index);
-                name.append(name.isEmpty() ? "" : ".").append(message.getName());
+                path.add(message);
                 choices = message.getNestedTypeList();
             }
-            return name.toString();
+            return path;
         }
     }
 }

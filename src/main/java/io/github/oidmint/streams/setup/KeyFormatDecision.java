@@ -3,77 +3,125 @@ package io.github.oidmint.streams.setup;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.format.key.KeyReader;
+import io.github.oidmint.format.key.KeyShape;
 import io.github.oidmint.kafka.ClusterClient;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** Reads keys in the format that the application's first key decides on, once. Thread-safe. */
+/** Reads keys in the format that the application's first key decides on, and holds them to its shape. Thread-safe. */
 public final class KeyFormatDecision implements KeyReader {
-    private final RouteConfig route;
-    private final UnaryOperator<String> record;
-    private volatile @Nullable KeyReader decided;
+    /** Where the decisions are kept. */
+    interface Store {
+        /** Applies the change to the entry that holds, unless it changes nothing. Returns the one that holds then. */
+        RouteRecord update(UnaryOperator<RouteRecord> change);
+    }
 
-    /** The function stores a format's label, and returns the one that holds. */
-    private KeyFormatDecision(RouteConfig route, UnaryOperator<String> record) {
+    private final RouteConfig route;
+    private final boolean checksShape;
+    private final Store store;
+    private volatile @Nullable KeyReader decided;
+    private volatile String shape;
+
+    KeyFormatDecision(RouteConfig route, RouteRecord present, boolean checksShape, Store store) {
         this.route = route;
-        this.record = record;
+        this.checksShape = checksShape && !route.keys().acceptsMixed();
+        this.store = store;
+        this.shape = present.keyShape();
+        this.decided = present.keyFormat().isEmpty() ? null : readerOf(present);
     }
 
     /** For a route with no route record, and for trials that must change nothing. */
     public static KeyReader unrecorded(RouteConfig route) {
-        KeyFormat given = route.keys().given();
-        return of(route, given == null ? "" : given.label(), label -> label);
+        return unrecorded(route, Optional.empty());
     }
 
-    /** The same, in the format that the route record names, if it names one. */
+    /** The same, in the format and the shape that the route record names, if it names them. */
     public static KeyReader unrecorded(RouteConfig route, Optional<RouteRecord> present) {
-        return of(route, RouteRecord.of(route, present).keyFormat(), label -> label);
+        return inMemory(route, present, true);
+    }
+
+    /** The same for keys that have their ids already, and keep them whatever their shape. */
+    public static KeyReader ofAnyShape(RouteConfig route, Optional<RouteRecord> present) {
+        return inMemory(route, present, false);
+    }
+
+    private static KeyReader inMemory(RouteConfig route, Optional<RouteRecord> present, boolean checksShape) {
+        RouteRecord first = RouteRecord.of(route, present);
+        return new KeyFormatDecision(route, first, checksShape, new AtomicReference<>(first)::updateAndGet);
     }
 
     /** For a route that runs, with the settings of its Streams application. */
     static KeyReader recording(
             RouteConfig route, RouteRecord present, Map<String, Object> kafka, String applicationId) {
-        return of(route, present.keyFormat(), label -> {
+        return new KeyFormatDecision(route, present, true, change -> {
             try (ClusterClient cluster = ClusterClient.open(kafka)) {
                 RouteLog log = new RouteLog(cluster, applicationId);
                 RouteRecord holder = log.read().orElseThrow(() -> cluster.missing(RouteLog.topic(applicationId)));
-                while (holder.keyFormat().isEmpty()) {
-                    holder = log.append(holder.next().withKeyFormat(label));
+                while (!change.apply(holder).equals(holder)) {
+                    holder = log.append(change.apply(holder).next());
                 }
-                return holder.keyFormat();
+                return holder;
             } catch (SetupException e) {
                 throw e.getCause() instanceof TimeoutException outage ? outage : e;
             } catch (RetriableException e) {
-                throw new TimeoutException("The key format cannot be recorded: " + e.getMessage(), e);
+                throw new TimeoutException("The keys' format and shape cannot be recorded: " + e.getMessage(), e);
             }
         });
     }
 
-    private static KeyReader of(RouteConfig route, String label, UnaryOperator<String> record) {
-        return label.isEmpty()
-                ? new KeyFormatDecision(route, record)
-                : route.keys().named(label).reader(route.inputTopic());
-    }
-
     @Override
     public byte[] valueOf(byte @Nullable [] key, Headers headers) {
-        KeyReader reader = decided;
-        return (reader != null ? reader : decide(key, headers)).valueOf(key, headers);
+        KeyReader known = decided;
+        Key read = readWith(known != null ? known : decide(key, headers), key, headers);
+        if (checksShape) {
+            if (changesShape(read)) {
+                fixShape(read);
+            }
+            KeyShape.requireFits(shape, read);
+        }
+        return read.value();
+    }
+
+    private Key readWith(KeyReader reader, byte @Nullable [] key, Headers headers) {
+        return checksShape ? reader.read(key, headers) : new Key(reader.valueOf(key, headers), KeyShape.UNKNOWN);
     }
 
     private synchronized KeyReader decide(byte @Nullable [] key, Headers headers) {
         if (decided == null) {
             KeyFormat format = route.keys().decide(key, headers, route.inputTopic());
             // What is no key in that format decides nothing.
-            format.reader(route.inputTopic()).valueOf(key, headers);
-            decided = route.keys().named(record.apply(format.label())).reader(route.inputTopic());
+            Key first = readWith(format.reader(route.inputTopic()), key, headers);
+            RouteRecord holder = store.update(known ->
+                    known.keyFormat().isEmpty() ? withShapeOf(first, known.withKeyFormat(format.label())) : known);
+            shape = holder.keyShape();
+            decided = readerOf(holder);
         }
         return decided;
+    }
+
+    private boolean changesShape(Key key) {
+        String known = shape;
+        return !KeyShape.after(known, key.shape()).equals(known);
+    }
+
+    private synchronized void fixShape(Key key) {
+        if (changesShape(key)) {
+            shape = store.update(known -> withShapeOf(key, known)).keyShape();
+        }
+    }
+
+    private static RouteRecord withShapeOf(Key key, RouteRecord known) {
+        return known.withKeyShape(KeyShape.after(known.keyShape(), key.shape()));
+    }
+
+    private KeyReader readerOf(RouteRecord record) {
+        return route.keys().named(record.keyFormat()).reader(route.inputTopic());
     }
 
     @Override
@@ -84,6 +132,7 @@ public final class KeyFormatDecision implements KeyReader {
 
     @Override
     public boolean looksUpSchemas() {
-        return route.keys().registry() != null;
+        KeyReader reader = decided;
+        return reader == null ? route.keys().registry() != null : reader.looksUpSchemas();
     }
 }

@@ -61,7 +61,7 @@ record KeyMapMigration(ClusterClient cluster, RouteConfig route, StreamsConfig s
         KeyReader keys = present.map(RouteRecord::keyFormat)
                 .filter(label -> !label.isEmpty())
                 .map(label -> route.keys().named(label).reader(route.inputTopic()))
-                .orElseGet(() -> KeyFormatDecision.unrecorded(route));
+                .orElseGet(() -> KeyFormatDecision.ofAnyShape(route, Optional.empty()));
         LOG.info(
                 "Migrating the key map {} from 0.2.0, which has up to {} records. If this is stopped, the next start goes on.",
                 map.name(),

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param generation one more than that of the entry that it replaces; the first is 1
  * @param ids an {@link IdKind}'s spelling
  * @param keyFormat a {@code KeyFormat}'s label; empty if keys name no documents, or until the first key has decided
+ * @param keyShape a {@code KeyShape}; empty until a key has fixed it, and while keys of several shapes are accepted
  * @param namespace of hash ids; else empty
  * @param idForm as {@link RouteConfig#idForm} gives it
  * @param mapId the key map's topic id, so that a topic which was made again does not pass for it; else empty
@@ -31,6 +32,7 @@ public record RouteRecord(
         String output,
         String ids,
         String keyFormat,
+        String keyShape,
         String namespace,
         String idForm,
         MapState map,
@@ -54,12 +56,17 @@ public record RouteRecord(
         String keyFormat = given != null
                 ? given.label()
                 : present.map(RouteRecord::keyFormat).orElse("");
+        String keyShape = present.filter(known ->
+                        known.keyFormat.equals(keyFormat) && !route.keys().acceptsMixed())
+                .map(RouteRecord::keyShape)
+                .orElse("");
         return new RouteRecord(
                 present.map(RouteRecord::generation).orElse(0L) + 1,
                 route.inputTopic(),
                 route.outputTopic(),
                 route.ids().toString(),
                 route.ids().followsKeys() ? keyFormat : "",
+                route.ids().followsKeys() ? keyShape : "",
                 route.ids() == IdKind.HASH ? route.idNamespace() : "",
                 route.idForm(),
                 MapState.NONE,
@@ -71,11 +78,29 @@ public record RouteRecord(
     /** The same in the next generation, to be changed further. */
     public RouteRecord next() {
         return new RouteRecord(
-                generation + 1, input, output, ids, keyFormat, namespace, idForm, map, mapId, oldEnds, hasRun);
+                generation + 1,
+                input,
+                output,
+                ids,
+                keyFormat,
+                keyShape,
+                namespace,
+                idForm,
+                map,
+                mapId,
+                oldEnds,
+                hasRun);
     }
 
+    /** The next key fixes the shape anew. */
     public RouteRecord withKeyFormat(String label) {
-        return new RouteRecord(generation, input, output, ids, label, namespace, idForm, map, mapId, oldEnds, hasRun);
+        return new RouteRecord(
+                generation, input, output, ids, label, "", namespace, idForm, map, mapId, oldEnds, hasRun);
+    }
+
+    RouteRecord withKeyShape(String shape) {
+        return new RouteRecord(
+                generation, input, output, ids, keyFormat, shape, namespace, idForm, map, mapId, oldEnds, hasRun);
     }
 
     /** For a writer that makes no documents, and so has no say in their form. */
@@ -83,7 +108,8 @@ public record RouteRecord(
         String kept = present.filter(known -> known.output.equals(output))
                 .map(RouteRecord::idForm)
                 .orElse("");
-        return new RouteRecord(generation, input, output, ids, keyFormat, namespace, kept, map, mapId, oldEnds, hasRun);
+        return new RouteRecord(
+                generation, input, output, ids, keyFormat, keyShape, namespace, kept, map, mapId, oldEnds, hasRun);
     }
 
     public RouteRecord withMap(MapState state, Uuid topicId, List<Long> ends) {
@@ -93,6 +119,7 @@ public record RouteRecord(
                 output,
                 ids,
                 keyFormat,
+                keyShape,
                 namespace,
                 idForm,
                 state,
@@ -102,7 +129,8 @@ public record RouteRecord(
     }
 
     RouteRecord started() {
-        return new RouteRecord(generation, input, output, ids, keyFormat, namespace, idForm, map, mapId, oldEnds, true);
+        return new RouteRecord(
+                generation, input, output, ids, keyFormat, keyShape, namespace, idForm, map, mapId, oldEnds, true);
     }
 
     public boolean has(IdKind kind) {
@@ -117,6 +145,7 @@ public record RouteRecord(
                 .with("output", output)
                 .with("ids", ids)
                 .with("keyFormat", keyFormat)
+                .with("keyShape", keyShape)
                 .with("namespace", namespace)
                 .with("idForm", idForm)
                 .with("map", map.name().toLowerCase(Locale.ROOT))
@@ -141,6 +170,7 @@ public record RouteRecord(
                     json.text("output"),
                     json.text("ids"),
                     json.text("keyFormat"),
+                    json.text("keyShape"),
                     json.text("namespace"),
                     json.text("idForm"),
                     MapState.valueOf(json.text("map").toUpperCase(Locale.ROOT)),

@@ -23,6 +23,7 @@ public enum Wording {
         {"--json-id hex", "JsonFormat.hex()"},
         {"--id-number", "withIdNumber()"},
         {"--accept-envelopes", "acceptEnvelopes()"},
+        {"--accept-mixed-keys", "acceptMixedKeys()"},
         {"--id-namespace", "hashIds() with"},
         {"--ids classic", "classicIds()"},
         {"--ids hash", "hashIds()"},

@@ -72,7 +72,7 @@ public final class OutputKeys implements KeySource {
                     "The oldest records of %s have been deleted, so it may not have every key.".formatted(output.name())
                             + WAY_ON);
         }
-        KeyReader keys = KeyFormatDecision.unrecorded(route, present);
+        KeyReader keys = KeyFormatDecision.ofAnyShape(route, present);
         new TopicScan(cluster).forEach(output.topicPartitions(), record -> {
             try {
                 read(record, keys, table);

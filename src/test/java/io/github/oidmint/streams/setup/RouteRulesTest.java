@@ -208,11 +208,12 @@ class RouteRulesTest {
     @Test
     void isStoredAsVersion1() {
         String stored =
-                "{\"version\":1,\"generation\":2,\"input\":\"in\",\"output\":\"out\",\"ids\":\"key\",\"keyFormat\":\"json\",\"namespace\":\"\",\"idForm\":\"text in _id\","
+                "{\"version\":1,\"generation\":2,\"input\":\"in\",\"output\":\"out\",\"ids\":\"key\",\"keyFormat\":\"json\",\"keyShape\":\"fields a,b\",\"namespace\":\"\",\"idForm\":\"text in _id\","
                         + "\"map\":\"migrating\",\"mapId\":\"AAAAAAAAAAAAAAAAAAAAAQ\",\"oldEnds\":\"7,0\",\"hasRun\":\"yes\"}";
         RouteRecord record = RouteRecord.of(route().keyIds().routeConfig(), Optional.empty())
                 .next()
                 .withKeyFormat("json")
+                .withKeyShape("fields a,b")
                 .withMap(RouteRecord.MapState.MIGRATING, Uuid.ONE_UUID, List.of(7L, 0L))
                 .started();
 

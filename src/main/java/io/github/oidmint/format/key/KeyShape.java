@@ -1,0 +1,130 @@
+package io.github.oidmint.format.key;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import io.github.oidmint.Internal;
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.protobuf.KeyMessages;
+import io.github.oidmint.registry.OneLine;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * What must stay the same about a topic's keys, so that a known document's key keeps its value. Shapes are texts that
+ * route records store, so their spelling never changes.
+ */
+@Internal
+public final class KeyShape {
+    /** Of a key that tells nothing, and of an application before its first key. */
+    public static final String UNKNOWN = "";
+
+    static final String TEXT = "text";
+    static final String BINARY = "binary";
+    static final String NO_FIELDS = "no fields";
+
+    /** Of a key in a registry's framing that is read as plain. It is stored as {@link #BINARY}. */
+    static final String FRAMED = "framed";
+
+    private static final String NUMBERS = "field numbers ";
+
+    /** Ends the walk of a recursive schema. */
+    private static final int MAX_FIELDS = 256;
+
+    private static final int MAX_CHARS = 1000;
+
+    private KeyShape() {}
+
+    public static String ofColumns(int count) {
+        return count == 1 ? "1 column" : count + " columns";
+    }
+
+    static String ofNumbers(Set<Integer> numbers) {
+        return numbers.isEmpty()
+                ? NO_FIELDS
+                : numbers.stream().sorted().map(String::valueOf).collect(joining(",", NUMBERS, ""));
+    }
+
+    /** The paths of a type's fields, level by level and by name. The function gives the fields of any type. */
+    static <T> String ofFields(T root, Function<T, Map<String, T>> fieldsOf) {
+        List<String> paths = new ArrayList<>();
+        Queue<Map.Entry<String, T>> open = new ArrayDeque<>(List.of(Map.entry("", root)));
+        while (!open.isEmpty()) {
+            Map.Entry<String, T> parent = open.remove();
+            new TreeMap<>(fieldsOf.apply(parent.getValue())).forEach((name, type) -> {
+                if (paths.size() < MAX_FIELDS && parent.getKey().length() < MAX_CHARS) {
+                    paths.add(parent.getKey() + name);
+                    open.add(Map.entry(parent.getKey() + name + ".", type));
+                }
+            });
+        }
+        String all = String.join(",", paths);
+        if (all.length() > MAX_CHARS) {
+            return "fields with the digest " + UUID.nameUUIDFromBytes(all.getBytes(UTF_8));
+        }
+        return paths.isEmpty() ? NO_FIELDS : "fields " + all;
+    }
+
+    /** An application's shape once it has seen such a key. After plain text, the first schema still fixes the fields. */
+    public static String after(String known, String seen) {
+        if (known.isEmpty()) {
+            return seen.equals(FRAMED) ? BINARY : seen;
+        }
+        return known.equals(TEXT) && isOfSchema(seen) ? seen : known;
+    }
+
+    /** Throws a {@link BadRecordException} if this key would miss a document whose key had the known shape. */
+    public static void requireFits(String known, KeyReader.Key key) {
+        String seen = key.shape();
+        if (seen.equals(known) || known.isEmpty() || known.equals(BINARY)) {
+            return;
+        }
+        if (seen.equals(FRAMED)) {
+            throw conflict(
+                    "The key is in a registry's framing, but this application's keys have been plain text or JSON");
+        }
+        if (isOfSchema(known) && isOfSchema(seen) && !addsOnlyUnsetFields(known, key)) {
+            throw conflict("The key's shape is '%s', but that of this application's keys has been '%s'"
+                    .formatted(OneLine.of(seen), OneLine.of(known)));
+        }
+    }
+
+    private static boolean isOfSchema(String shape) {
+        return switch (shape) {
+            case UNKNOWN, TEXT, BINARY, FRAMED -> false;
+            default -> true;
+        };
+    }
+
+    /** Protobuf writes nothing for a field that is not set, so such a key has the value that it had before. */
+    private static boolean addsOnlyUnsetFields(String known, KeyReader.Key key) {
+        if (!known.startsWith(NUMBERS) || !key.shape().startsWith(NUMBERS)) {
+            return false;
+        }
+        Set<Integer> before = numbers(known);
+        return numbers(key.shape()).containsAll(before) && before.containsAll(KeyMessages.numbersIn(key.value()));
+    }
+
+    private static Set<Integer> numbers(String shape) {
+        return Stream.of(shape.substring(NUMBERS.length()).split(",", -1))
+                .map(Integer::valueOf)
+                .collect(toSet());
+    }
+
+    private static BadRecordException conflict(String cause) {
+        return new BadRecordException(
+                Reason.WRONG_FORMAT,
+                cause + ", so a known document would get a second id. Produce keys as before."
+                        + " If keys of several shapes are meant, use --accept-mixed-keys, with which they name other documents.");
+    }
+}

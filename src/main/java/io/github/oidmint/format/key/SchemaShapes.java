@@ -1,0 +1,102 @@
+package io.github.oidmint.format.key;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.github.oidmint.format.json.JsonScanner;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.avro.Schema;
+
+/** Finds the {@link KeyShape} of a schema. A map, or a choice of several types, says nothing about a key's fields. */
+final class SchemaShapes {
+    private static final Set<String> JSON_SCALARS = Set.of("string", "integer", "number", "boolean");
+
+    /** Ends a circle of references. */
+    private static final int MAX_STEPS = 16;
+
+    private SchemaShapes() {}
+
+    static String ofAvro(Schema root) {
+        Schema type = withoutNull(root);
+        return type.isUnion() || type.getType() == Schema.Type.MAP
+                ? KeyShape.UNKNOWN
+                : KeyShape.ofFields(type, SchemaShapes::avroFields);
+    }
+
+    private static Map<String, Schema> avroFields(Schema type) {
+        Map<String, Schema> fields = new HashMap<>();
+        if (type.getType() == Schema.Type.RECORD) {
+            type.getFields().forEach(field -> fields.put(field.name(), withoutNull(field.schema())));
+        }
+        return fields;
+    }
+
+    private static Schema withoutNull(Schema type) {
+        List<Schema> branches = type.isUnion()
+                ? type.getTypes().stream().filter(each -> !each.isNullable()).toList()
+                : List.of();
+        return branches.size() == 1 ? branches.get(0) : type;
+    }
+
+    static String ofJsonSchema(JsonNode root) {
+        JsonNode type = resolved(root, root);
+        if (type.path("properties").isEmpty()
+                && !JSON_SCALARS.contains(type.path("type").asText())) {
+            return KeyShape.UNKNOWN;
+        }
+        return KeyShape.ofFields(type, parent -> {
+            Map<String, JsonNode> fields = new HashMap<>();
+            parent.path("properties")
+                    .properties()
+                    .forEach(each -> fields.put(each.getKey(), resolved(each.getValue(), root)));
+            return fields;
+        });
+    }
+
+    /** Follows references within the schema, and choices between null and one type. */
+    private static JsonNode resolved(JsonNode start, JsonNode root) {
+        JsonNode type = start;
+        for (int step = 0; step < MAX_STEPS && !type.has("properties"); step++) {
+            String reference = type.path("$ref").asText();
+            List<JsonNode> branches = type.path(type.has("oneOf") ? "oneOf" : "anyOf")
+                    .valueStream()
+                    .filter(each -> !each.path("type").asText().equals("null"))
+                    .toList();
+            if (reference.startsWith("#/")) {
+                type = root.at(reference.substring(1));
+            } else if (branches.size() == 1) {
+                type = branches.get(0);
+            } else {
+                break;
+            }
+        }
+        return type;
+    }
+
+    /** For the schema in Connect's envelope, as canonical JSON. */
+    static String ofConnect(byte[] schema) {
+        JsonScanner scanner = new JsonScanner(schema, "");
+        int type = scanner.member(0, "type");
+        if (type < 0
+                || scanner.isString(type, "map")
+                || (scanner.isString(type, "struct") && scanner.member(0, "fields") < 0)) {
+            return KeyShape.TEXT;
+        }
+        return KeyShape.ofFields(0, struct -> {
+            Map<String, Integer> fields = new HashMap<>();
+            int list = scanner.member(struct, "fields");
+            for (int at = list + 1; scanner.opens(list, '[') && schema[at] == '{'; ) {
+                int name = scanner.member(at, "field");
+                if (scanner.opens(name, '"')) {
+                    fields.put(new String(schema, name + 1, scanner.skip(name) - name - 2, UTF_8), at);
+                }
+                at = scanner.skip(at);
+                at += schema[at] == ',' ? 1 : 0;
+            }
+            return fields;
+        });
+    }
+}

@@ -1,0 +1,275 @@
+package io.github.oidmint.streams.setup;
+
+import static io.github.oidmint.format.Splices.bytes;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.confluent.Framing;
+import io.github.oidmint.format.debezium.DebeziumFormat;
+import io.github.oidmint.format.json.JsonFormat;
+import io.github.oidmint.format.key.KeyFormat;
+import io.github.oidmint.format.key.KeyReader;
+import io.github.oidmint.registry.InMemorySchemaRegistry;
+import io.github.oidmint.registry.RegistrySchema;
+import io.github.oidmint.streams.Oidmint;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.junit.jupiter.api.Test;
+
+/** The first key fixes the keys' shape. Route records store the shapes here, so an expected one never changes. */
+class KeyShapesTest {
+    private static final byte[] FRAMED = bytes("00 00000001 0e");
+
+    private final InMemorySchemaRegistry registry = new InMemorySchemaRegistry();
+    private final AtomicReference<RouteRecord> stored = new AtomicReference<>();
+    private KeyReader keys;
+
+    private static Oidmint route() {
+        return Oidmint.of(JsonFormat.extended())
+                .inputTopic("in")
+                .outputTopic("out")
+                .hashIds();
+    }
+
+    private KeyReader start(Oidmint builder) {
+        RouteConfig route = builder.routeConfig();
+        stored.set(RouteRecord.of(route, Optional.ofNullable(stored.get())));
+        keys = new KeyFormatDecision(route, stored.get(), true, stored::updateAndGet);
+        return keys;
+    }
+
+    private void startWithRegistry() {
+        start(route().keyFormat(KeyFormat.registry(registry)));
+    }
+
+    /** Asserts that all pass, and are so many documents. */
+    private void assertDocuments(int count, byte[]... all) {
+        assertThat(Stream.of(all)
+                        .map(key -> HexFormat.of().formatHex(keys.valueOf(key, new RecordHeaders())))
+                        .distinct())
+                .hasSize(count);
+    }
+
+    private void assertConflict(byte[] key, String cause) {
+        assertThatThrownBy(() -> keys.valueOf(key, new RecordHeaders()))
+                .hasMessageContainingAll(cause, "Produce keys as before", "--accept-mixed-keys", "other documents")
+                .isInstanceOfSatisfying(
+                        BadRecordException.class, e -> assertThat(e.reason()).isEqualTo(Reason.WRONG_FORMAT));
+    }
+
+    private void assertShape(String shape) {
+        assertThat(stored.get().keyShape()).isEqualTo(shape);
+    }
+
+    @Test
+    void aFramedKeyAfterTextIsADeadLetterAlsoAfterARestart() {
+        start(route());
+        assertDocuments(1, json("post-7"));
+        assertShape("text");
+        assertConflict(FRAMED, "registry's framing");
+
+        start(route());
+        assertConflict(bytes("00 000186a1 0e"), "registry's framing");
+        var header = new RecordHeaders().add("__key_schema_id", bytes("01" + "ab".repeat(16)));
+        assertThatThrownBy(() -> keys.valueOf(bytes("0e"), header)).hasMessageContaining("registry's framing");
+        assertThat(keys.valueOf(json("{'a': 1}"), header)).isEqualTo(json("{'a':1}"));
+    }
+
+    @Test
+    void keysWithoutASchemaAllPassAndStayDistinct() {
+        start(route());
+        assertDocuments(
+                9,
+                json("{'a':1}"),
+                json("{'a':1,'b':2}"),
+                json("{'schema':null,'payload':{'c':1}}"),
+                json("{'schema':'a','payload':7}"),
+                json("7"),
+                json("07"),
+                bytes("007e3a52 6c1d 4f0e 9a44 2d5c8e1f7a01"),
+                bytes("00000000 011d 4f0e 9a44 2d5c8e1f7a01"),
+                bytes("00000000 00000007"));
+        assertShape("text");
+    }
+
+    @Test
+    void aTopicOfBinaryKeysMayHaveAnyThatLookFramed() {
+        start(route());
+        assertDocuments(3, bytes("ff00 0000 0000"), FRAMED, json("text"));
+        assertShape("binary");
+    }
+
+    @Test
+    void aPlainKeyAfterFramedOnesIsADeadLetter() {
+        startWithRegistry();
+        assertDocuments(1, avro("0e", "a:'int'"));
+        assertThatThrownBy(() -> keys.valueOf(json("{'a':7}"), new RecordHeaders()))
+                .isInstanceOf(BadRecordException.class)
+                .hasMessageContaining("does not name its schema");
+    }
+
+    @Test
+    void anEnvelopeKeepsItsFieldsEvenIfPlainKeysCameFirst() {
+        start(route());
+        assertDocuments(1, json("{'a':7,'b':7}"), envelope("int32", "a", "b"), envelope("int64", "b", "a"));
+        assertShape("fields a,b");
+        assertConflict(envelope("int32", "a", "b", "c"), "'fields a,b,c'");
+        assertConflict(envelope("int32", "a"), "'fields a,b'");
+        assertConflict(json("{'schema':{'type':'int32'},'payload':7}"), "'no fields'");
+        assertConflict(FRAMED, "registry's framing");
+        assertDocuments(1, json("{'c':7}"));
+    }
+
+    @Test
+    void avroAndJsonSchemaKeysKeepTheirFields() {
+        startWithRegistry();
+        assertDocuments(
+                1,
+                avro("0e 02", "a:'int'", "b:'int'"),
+                avro("02 02 0e", "b:'long','default':0", "a:['null','long']"),
+                framed(
+                        "JSON",
+                        "{'$ref':'#/$defs/K','$defs':{'K':{'properties':{'b':{},'a':{}}}}}",
+                        json("{'b':1,'a':7}")));
+        assertShape("fields a,b");
+        assertConflict(avro("0e 02 00", "a:'int'", "b:'int'", "c:['null','int']"), "'fields a,b,c'");
+        assertConflict(avro("0e", "a:'int'"), "'fields a'");
+        assertConflict(framed("JSON", "{'properties':{'a':{}}}", json("{'a':7}")), "'fields a'");
+        assertConflict(protobuf("int32 a = 1; int32 b = 2;", "0807 1001"), "'field numbers 1,2'");
+    }
+
+    @Test
+    void nestedFieldsCount() {
+        String inner = "a:['null',{'type':'record','name':'In','fields':[{'name':'%s','type':'int'}]}]";
+        startWithRegistry();
+        assertDocuments(1, avro("02 0e", inner.formatted("x")));
+        assertShape("fields a,a.x");
+        assertConflict(avro("02 0e", inner.formatted("y")), "'fields a,a.y'");
+    }
+
+    @Test
+    void aRecursiveSchemaHasAShortShape() {
+        startWithRegistry();
+        assertDocuments(1, avro("00 00", "l:['null','K']", "r:['null','K']"));
+        assertThat(stored.get().keyShape())
+                .startsWith("fields with the digest ")
+                .hasSizeLessThan(100);
+    }
+
+    @Test
+    void aUnionMayGainTypes() {
+        String type = "{'type':'record','name':'%1$s','fields':[{'name':'%1$s','type':'int'}]}";
+        String two = type.formatted("a") + "," + type.formatted("b");
+        startWithRegistry();
+        assertDocuments(
+                2,
+                framed("AVRO", "[" + two + "]", bytes("00 0e")),
+                framed("AVRO", "[" + two + "," + type.formatted("c") + "]", bytes("04 0e")));
+    }
+
+    @Test
+    void aProtobufKeyConflictsOnlyIfItsBytesCanDiffer() {
+        startWithRegistry();
+        assertDocuments(
+                1,
+                protobuf("int32 a = 1; int32 b = 2;", "0807"),
+                protobuf("int64 renamed = 1; oneof o { int32 b = 2; }", "0807"),
+                protobuf("int32 a = 1; int32 b = 2; int32 unset = 3;", "0807"));
+        assertDocuments(1, protobuf("int32 a = 1; int32 b = 2;", "0807 1001"));
+        assertShape("field numbers 1,2");
+        assertConflict(protobuf("int32 a = 1; int32 b = 2; int32 c = 3;", "0807 1801"), "'field numbers 1,2,3'");
+        assertConflict(protobuf("int32 a = 1;", "0807"), "'field numbers 1'");
+    }
+
+    @Test
+    void typeNamesAndBytesHaveNoShape() {
+        for (KeyFormat format : List.of(KeyFormat.registryWithTypeNames(registry), KeyFormat.bytes())) {
+            start(route().keyFormat(format));
+            assertDocuments(2, avro("0e", "a:'int'"), avro("0e", "b:'int'"));
+            assertShape("");
+        }
+    }
+
+    @Test
+    void ofATablesKeyOnlyTheNumberOfColumnsCounts() {
+        start(Oidmint.of(DebeziumFormat.of(registry))
+                .inputTopic("in")
+                .outputTopic("out")
+                .hashIds());
+        assertDocuments(
+                1, envelope("int32", "id"), envelope("int64", "renamed"), json("{'id':7}"), avro("0e", "id:'int'"));
+        assertShape("1 column");
+        assertConflict(envelope("int32", "id", "tenant"), "'2 columns'");
+        assertConflict(json("{'id':7,'tenant':7}"), "'2 columns'");
+    }
+
+    @Test
+    void ofTwoInstancesTheFirstToRecordItsShapeHolds() {
+        KeyReader slower = start(route());
+        start(route());
+        assertDocuments(1, envelope("int32", "a"));
+
+        keys = slower;
+        assertConflict(envelope("int32", "b"), "'fields b'");
+    }
+
+    @Test
+    void acceptingMixedKeysLetsAllPassAndTheNextKeyAfterwardsFixesTheShape() {
+        start(route());
+        assertDocuments(1, envelope("int32", "a"));
+
+        start(route().acceptMixedKeys());
+        assertDocuments(3, envelope("int32", "a"), envelope("int32", "b"), FRAMED);
+
+        start(route());
+        assertDocuments(1, envelope("int32", "b"));
+        assertConflict(envelope("int32", "a"), "'fields a'");
+    }
+
+    @Test
+    void anImportTakesKeysOfAnyShapeAndLeavesTheShapeToTheNextKey() {
+        start(route());
+        assertDocuments(1, envelope("int32", "a"));
+
+        keys = KeyFormatDecision.ofAnyShape(route().routeConfig(), Optional.of(stored.get()));
+        assertDocuments(2, envelope("int32", "a"), envelope("int32", "b"));
+        assertThat(stored.get().withKeyFormat("json").keyShape()).isEmpty();
+    }
+
+    private static byte[] json(String text) {
+        return text.replace('\'', '"').getBytes(UTF_8);
+    }
+
+    private static byte[] envelope(String type, String... names) {
+        return json("{'schema':{'type':'struct','fields':[%s]},'payload':{%s}}"
+                .formatted(
+                        Stream.of(names)
+                                .map(name -> "{'type':'%s','field':'%s'}".formatted(type, name))
+                                .collect(joining(",")),
+                        Stream.of(names).map(name -> "'" + name + "':7").collect(joining(","))));
+    }
+
+    /** Each field is a name, a colon and a type. */
+    private byte[] avro(String datum, String... fields) {
+        String declared = Stream.of(fields)
+                .map(field -> "{'name':'" + field.replaceFirst(":", "','type':") + "}")
+                .collect(joining(","));
+        return framed("AVRO", "{'type':'record','name':'K','fields':[" + declared + "]}", bytes(datum));
+    }
+
+    private byte[] protobuf(String fields, String message) {
+        return framed("PROTOBUF", "syntax = 'proto3'; message K { " + fields + " }", bytes("00" + message));
+    }
+
+    private byte[] framed(String type, String schema, byte[] datum) {
+        return Framing.frame(registry.register("in-key", RegistrySchema.of(type, schema.replace('\'', '"'))), datum);
+    }
+}
