@@ -19,12 +19,14 @@ import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.StreamsGroupDescription;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
@@ -265,23 +267,20 @@ public final class ClusterClient implements AutoCloseable {
         }
     }
 
-    /** Whether a group exists and has members, whichever {@code group.protocol} it has. */
+    /** Whether a group exists and has members. One with {@code group.protocol=streams} answers to a request of its own. */
     public boolean hasMembers(String group) {
-        try {
-            return await(admin.describeConsumerGroups(List.of(group)).all()).values().stream()
-                    .anyMatch(found -> !found.members().isEmpty());
-        } catch (GroupIdNotFoundException isNoConsumerGroup) {
-            return hasStreamsMembers(group);
-        }
+        return hasMembers(admin.describeConsumerGroups(List.of(group)).all(), ConsumerGroupDescription::members)
+                .or(() ->
+                        hasMembers(admin.describeStreamsGroups(List.of(group)).all(), StreamsGroupDescription::members))
+                .orElse(false);
     }
 
-    /** The same for a group with {@code group.protocol=streams}, which the other request does not find. */
-    public boolean hasStreamsMembers(String group) {
+    /** Empty if there is no group of that kind. */
+    private static <G> Optional<Boolean> hasMembers(Future<Map<String, G>> answer, Function<G, Collection<?>> members) {
         try {
-            return await(admin.describeStreamsGroups(List.of(group)).all()).values().stream()
-                    .anyMatch(found -> !found.members().isEmpty());
+            return Optional.of(await(answer).values().stream().map(members).anyMatch(found -> !found.isEmpty()));
         } catch (GroupIdNotFoundException | UnsupportedVersionException e) {
-            return false;
+            return Optional.empty();
         }
     }
 

@@ -40,9 +40,7 @@ record Predecessors(ClusterClient cluster, String inputTopic) {
                     .read()
                     .map(known -> known.hasRun() && known.input().equals(inputTopic))
                     .orElseGet(() -> StartUp.hasOffsets(cluster.committed(id), inputTopic));
-            return hasRunOnInput
-                    ? Optional.of(new Application(id, cluster.hasMembers(id) || cluster.hasStreamsMembers(id)))
-                    : Optional.empty();
+            return hasRunOnInput ? Optional.of(new Application(id, cluster.hasMembers(id))) : Optional.empty();
         } catch (AuthorizationException | SetupException unreadable) {
             return Optional.empty();
         }

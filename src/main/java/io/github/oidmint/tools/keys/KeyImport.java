@@ -103,7 +103,7 @@ public final class KeyImport {
     }
 
     private void requireStopped() {
-        if (cluster.hasMembers(applicationId) || cluster.hasStreamsMembers(applicationId)) {
+        if (cluster.hasMembers(applicationId)) {
             throw new SetupException(
                     "The group %s has members, which would give out ids during the import. Stop every instance of the route, and try again once their sessions have timed out."
                             .formatted(applicationId));
