@@ -2,13 +2,10 @@ package io.github.oidmint.streams;
 
 import io.github.oidmint.Internal;
 import io.github.oidmint.Warnings;
-import io.github.oidmint.claim.Claim;
-import io.github.oidmint.claim.ClaimTopic;
 import io.github.oidmint.format.DocumentFormat;
 import io.github.oidmint.format.debezium.TableFormat;
 import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.format.key.KeyOptions;
-import io.github.oidmint.id.InstanceName;
 import io.github.oidmint.id.Node;
 import io.github.oidmint.id.ObjectIdGenerator;
 import io.github.oidmint.kafka.ClientSettings;
@@ -18,27 +15,17 @@ import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.streams.ids.IdKind;
 import io.github.oidmint.streams.ids.NewIds;
 import io.github.oidmint.streams.ids.OffsetIds;
-import io.github.oidmint.streams.reservations.ReservationCounts;
-import io.github.oidmint.streams.setup.Plan;
 import io.github.oidmint.streams.setup.RouteConfig;
-import io.github.oidmint.streams.setup.RouteTopics;
-import io.github.oidmint.streams.setup.StartUp;
-import io.github.oidmint.streams.setup.StartedRoute;
-import io.github.oidmint.streams.setup.StateDir;
 import io.github.oidmint.streams.setup.TableRules;
 import io.github.oidmint.streams.setup.Wording;
-import java.nio.file.Path;
-import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.processor.internals.StreamThread;
@@ -291,55 +278,7 @@ public final class Oidmint {
     public Topology topology(Map<?, ?> streamsSettings) {
         Map<String, Object> given = ClientSettings.copyOf(streamsSettings);
         RouteConfig route = wholeRoute(keyOptions(given));
-        Guarantee.requireChosen(given);
-        StreamsConfig streams = new StreamsConfig(given);
-        route.requireRunsWith(streams);
-        Warnings warnings = libraryWarnings();
-        try (ClusterClient cluster = ClusterClient.connect(streamsSettings)) {
-            StartUp startUp = new StartUp(cluster, route, streams);
-            Plan plan = startUp.plan();
-            startUp.accept(plan, warnings);
-            StartedRoute started = startUp.apply(plan, warnings);
-            RouteTopics topics = started.topics();
-            String applicationId = streams.getString(StreamsConfig.APPLICATION_ID_CONFIG);
-            StateDir stateDir = topics.keyMap() == null
-                    ? null
-                    : new StateDir(
-                            topics.keyMap(),
-                            Path.of(streams.getString(StreamsConfig.STATE_DIR_CONFIG)),
-                            applicationId,
-                            InstantSource.system());
-            NewIds ids = !route.ids().needsNode()
-                    ? unreservedIds()
-                    : topics.reservedIds(
-                            given,
-                            applicationId,
-                            generator != null
-                                    ? generator
-                                    : claim(cluster, given, topics.input(), () -> startUp.hasMadeIds(plan), warnings),
-                            new ReservationCounts());
-            return new RouteTopology(route, started, stateDir, ids, () -> warnings).build();
-        }
-    }
-
-    private ObjectIdGenerator claim(
-            ClusterClient cluster,
-            Map<String, Object> settings,
-            Topic input,
-            BooleanSupplier hasMadeIds,
-            Warnings warnings) {
-        ClaimTopic claims = new ClaimTopic(cluster, ClaimTopic.DEFAULT_NAME);
-        String name =
-                instanceName != null ? instanceName : InstanceName.of(settings).value();
-        Node node = claims.claim(
-                Claim.of(
-                        name,
-                        ProcessHandle.current().pid(),
-                        String.valueOf(settings.get(StreamsConfig.APPLICATION_ID_CONFIG))),
-                input,
-                hasMadeIds,
-                warnings);
-        return ObjectIdGenerator.shared(node);
+        return new LibraryStartUp(route, given, generator, instanceName).topology(this::unreservedIds);
     }
 
     /**
