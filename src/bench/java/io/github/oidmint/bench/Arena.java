@@ -1,6 +1,7 @@
 package io.github.oidmint.bench;
 
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.sandbox.RegistryServer;
 import java.io.File;
@@ -65,7 +66,8 @@ final class Arena implements AutoCloseable {
                 "-1",
                 "message.timestamp.type",
                 timestamps);
-        return cluster.create(new NewTopic("topic-" + topics++, partitions, (short) 1).configs(settings))
+        return new TopicAdmin(cluster)
+                .create(new NewTopic("topic-" + topics++, partitions, (short) 1).configs(settings))
                 .name();
     }
 

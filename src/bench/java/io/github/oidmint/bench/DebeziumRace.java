@@ -1,5 +1,6 @@
 package io.github.oidmint.bench;
 
+import io.github.oidmint.kafka.TopicAdmin;
 import java.io.IOException;
 import java.util.Map;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -18,7 +19,7 @@ record DebeziumRace(Arena arena) {
             ChangeEvents.FOREIGN_KEY + "=" + ChangeEvents.PARENT);
 
     void measure() throws IOException {
-        arena.cluster().create(new NewTopic(ChangeEvents.PARENT, 1, (short) 1));
+        new TopicAdmin(arena.cluster()).create(new NewTopic(ChangeEvents.PARENT, 1, (short) 1));
         ChangeEvents events = ChangeEvents.make();
         Race race = new Race(
                 arena,

@@ -6,6 +6,7 @@ import io.github.oidmint.id.Node;
 import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.kafka.TopicAdmin;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -78,8 +79,8 @@ record StartUp(Arena arena) {
                 .alterConsumerGroupOffsets(
                         lane.output, Map.of(new TopicPartition(lane.input, 0), new OffsetAndMetadata(OLD_RECORDS)))
                 .all());
-        String topic = cluster.create(
-                        new NewTopic(lane.output + "-reservations", 1, (short) 1).configs(Topic.KEEPS_ALL))
+        String topic = new TopicAdmin(cluster)
+                .create(new NewTopic(lane.output + "-reservations", 1, (short) 1).configs(Topic.KEEPS_ALL))
                 .name();
         String before = "{\"version\":1,\"topicId\":\""
                 + cluster.require(lane.input).id() + "\",\"epoch\":0,\"count\":64,\"until\":0,";

@@ -10,6 +10,7 @@ import io.github.oidmint.Warnings;
 import io.github.oidmint.id.Node;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.kafka.TopicAdmin;
 import java.security.SecureRandom;
 import java.util.HashMap;
 import java.util.Map;
@@ -42,7 +43,7 @@ public record ClaimTopic(ClusterClient cluster, String name) {
      */
     public Node claim(Claim wanted, @Nullable Topic input, BooleanSupplier hasMadeIds, Warnings warnings) {
         try {
-            Topic topic = cluster.describe(name).orElseGet(() -> cluster.create(plan()));
+            Topic topic = cluster.describe(name).orElseGet(() -> new TopicAdmin(cluster).create(plan()));
             try (KafkaClaimLog log = new KafkaClaimLog(cluster, name)) {
                 verify(topic, log, input);
                 return new Claimer(log, wanted, new SecureRandom()).claim(() -> {
@@ -69,7 +70,7 @@ public record ClaimTopic(ClusterClient cluster, String name) {
     public boolean check(@Nullable Topic input) {
         Optional<Topic> topic = cluster.describe(name);
         if (topic.isEmpty()) {
-            cluster.rehearseCreation(plan());
+            new TopicAdmin(cluster).rehearseCreation(plan());
             return false;
         }
         try (KafkaClaimLog log = new KafkaClaimLog(cluster, name)) {
@@ -106,7 +107,7 @@ public record ClaimTopic(ClusterClient cluster, String name) {
             durable.put(UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG, "false");
             NewTopic replicated = new NewTopic(name, 1, replicas).configs(durable);
             try {
-                cluster.rehearseCreation(replicated);
+                new TopicAdmin(cluster).rehearseCreation(replicated);
                 return replicated;
             } catch (InvalidReplicationFactorException tooFewBrokers) {
                 if (replicas == 1) {

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toMap;
 import io.github.oidmint.Internal;
 import io.github.oidmint.SetupException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -15,16 +14,11 @@ import java.util.Optional;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.AlterConfigOp;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ConsumerGroupDescription;
-import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
-import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.StreamsGroupDescription;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -40,13 +34,10 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
-import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
-import org.apache.kafka.common.utils.Utils;
 
 /** A connection to a Kafka cluster. Its calls block for {@link #TIMEOUT} at most, and name a missing permission. */
 @Internal
@@ -197,74 +188,6 @@ public final class ClusterClient implements AutoCloseable {
         return new SetupException(
                 "The topic %s was deleted and made again. Check its settings, then start oidmint again."
                         .formatted(topic));
-    }
-
-    /** Creates a topic, unless someone else just has, and returns it once the brokers know of it. */
-    public Topic create(NewTopic topic) {
-        requestCreation(topic, false);
-        return awaitTopic(topic.name(), found -> true);
-    }
-
-    /** The same for several, which the cluster then makes side by side. */
-    public List<Topic> create(List<NewTopic> topics) {
-        topics.forEach(topic -> requestCreation(topic, false));
-        return topics.stream()
-                .map(topic -> awaitTopic(topic.name(), found -> true))
-                .toList();
-    }
-
-    /** Turns a topic's retention and compaction off, and returns it once the brokers know of that. */
-    public Topic keepAll(String name) {
-        List<AlterConfigOp> changes = Topic.KEEPS_ALL.entrySet().stream()
-                .map(setting -> new AlterConfigOp(
-                        new ConfigEntry(setting.getKey(), setting.getValue()), AlterConfigOp.OpType.SET))
-                .toList();
-        await(admin.incrementalAlterConfigs(Map.of(new ConfigResource(ConfigResource.Type.TOPIC, name), changes))
-                .all());
-        return awaitTopic(name, Topic::keepsAll);
-    }
-
-    /** Gives a topic so many partitions, unless someone else just has, and returns it once the brokers know of them. */
-    public Topic grow(String name, int partitions) {
-        try {
-            if (require(name).partitions() < partitions) {
-                await(admin.createPartitions(Map.of(name, NewPartitions.increaseTo(partitions)))
-                        .all());
-            }
-        } catch (InvalidPartitionsException hasThemAlready) {
-            // Another instance was quicker, which is as good.
-        } catch (AuthorizationException e) {
-            throw denied("Alter", "topic " + name + ", which needs " + partitions + " partitions");
-        }
-        return awaitTopic(name, found -> found.partitions() >= partitions);
-    }
-
-    private Topic awaitTopic(String name, Predicate<Topic> isAsAsked) {
-        Instant deadline = Instant.now().plus(TIMEOUT);
-        while (Instant.now().isBefore(deadline)) {
-            Optional<Topic> topic = describe(name).filter(isAsAsked);
-            if (topic.isPresent()) {
-                return topic.get();
-            }
-            Utils.sleep(50);
-        }
-        throw new TimeoutException("The change to the topic " + name + " did not reach the brokers.");
-    }
-
-    /** Throws what {@link #create} would, and creates nothing. */
-    public void rehearseCreation(NewTopic topic) {
-        requestCreation(topic, true);
-    }
-
-    private void requestCreation(NewTopic topic, boolean validateOnly) {
-        try {
-            await(admin.createTopics(List.of(topic), new CreateTopicsOptions().validateOnly(validateOnly))
-                    .all());
-        } catch (TopicExistsException e) {
-            // Another instance was quicker, which is as good.
-        } catch (AuthorizationException e) {
-            throw denied("Create", "topic " + topic.name() + ", which does not exist yet");
-        }
     }
 
     /** Whether a group exists and has members. One with {@code group.protocol=streams} answers to a request of its own. */

@@ -50,7 +50,7 @@ public record TopicPlan(NewTopic topic, long maxBytes, List<String> refused) {
                 tried.put(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(bytes));
                 NewTopic topic = new NewTopic(spec.name(), spec.partitions(), spec.replicas()).configs(tried);
                 try {
-                    cluster.rehearseCreation(topic);
+                    new TopicAdmin(cluster).rehearseCreation(topic);
                     return new TopicPlan(topic, bytes, omitted);
                 } catch (PolicyViolationException | InvalidConfigurationException | InvalidRequestException e) {
                     refusal = String.valueOf(e.getMessage());

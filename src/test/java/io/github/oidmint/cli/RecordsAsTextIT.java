@@ -4,6 +4,7 @@ import static io.github.oidmint.testing.TestCluster.read;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.testing.TestCluster;
 import java.util.Arrays;
 import java.util.List;
@@ -90,7 +91,8 @@ class RecordsAsTextIT {
 
     @Test
     void reportsEachRecordThatACompactedTopicWouldRefuse() {
-        TestCluster.cluster().create(new NewTopic(target, 1, (short) 1).configs(Map.of("cleanup.policy", "compact")));
+        new TopicAdmin(TestCluster.cluster())
+                .create(new NewTopic(target, 1, (short) 1).configs(Map.of("cleanup.policy", "compact")));
         String lines = """
                 {"key":"a","value":"v"}
                 {"value":"v"}

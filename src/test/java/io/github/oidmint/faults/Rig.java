@@ -1,6 +1,7 @@
 package io.github.oidmint.faults;
 
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.sandbox.RegistryServer;
 import io.github.oidmint.testing.OidmintProcess;
@@ -75,8 +76,8 @@ final class Rig implements AutoCloseable {
             checker = new Checker(sources);
             Awaitility.await("the brokers").atMost(PATIENCE).until(brokers::haveStarted);
             cluster = own(ClusterClient.connect(Map.of("bootstrap.servers", brokers.address)));
-            sources.forEach(
-                    source -> cluster.create(new NewTopic(source.name, Document.PARTITIONS, (short) Brokers.COUNT)));
+            sources.forEach(source -> new TopicAdmin(cluster)
+                    .create(new NewTopic(source.name, Document.PARTITIONS, (short) Brokers.COUNT)));
             // Kafka creates its own two topics at their first use.
             cluster.committed("none");
             cluster.pingTransactionCoordinator("none");

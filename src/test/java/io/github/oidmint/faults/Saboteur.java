@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.oidmint.faults.Scenario.Step;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.testing.RegistryProxy;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -164,7 +165,7 @@ record Saboteur(Rig rig, Rows aim, Duration longOutage, boolean losesReservation
         rig.awaitInSync();
         for (Source source : rig.sources) {
             if (!source.equals(rig.posts)) {
-                rig.cluster.grow(source.name, source.partitions() + 1);
+                new TopicAdmin(rig.cluster).grow(source.name, source.partitions() + 1);
                 source.addPartition();
             }
         }

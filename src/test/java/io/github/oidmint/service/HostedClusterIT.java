@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.oidmint.cli.Cli;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.kafka.TopicPlan;
 import io.github.oidmint.kafka.TopicSpec;
 import io.github.oidmint.sandbox.Broker;
@@ -70,7 +71,7 @@ class HostedClusterIT {
     @BeforeEach
     void sendOneRecord() {
         proxy.playOld(false);
-        hosted.create(new NewTopic(pipeline.input(), 1, (short) 1));
+        new TopicAdmin(hosted).create(new NewTopic(pipeline.input(), 1, (short) 1));
         try (Producer<byte[], byte[]> producer = hosted.producer(Map.of())) {
             ClusterClient.await(
                     producer.send(new ProducerRecord<>(pipeline.input(), new byte[] {1}, "{}".getBytes(UTF_8))));

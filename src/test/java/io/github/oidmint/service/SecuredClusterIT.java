@@ -8,6 +8,7 @@ import io.github.oidmint.cli.Cli;
 import io.github.oidmint.config.Options;
 import io.github.oidmint.config.Settings;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.sandbox.Broker;
 import io.github.oidmint.testing.Certificates;
 import io.github.oidmint.testing.OidmintProcess;
@@ -160,7 +161,7 @@ class SecuredClusterIT {
     @Test
     void isNotRefusedForAnApplicationThatItMayNotRead() throws IOException {
         String old = "oidmint-drafts-old-route";
-        admin.create(List.of(new NewTopic("drafts", 1, (short) 1), new NewTopic(old, 1, (short) 1)));
+        new TopicAdmin(admin).create(List.of(new NewTopic("drafts", 1, (short) 1), new NewTopic(old, 1, (short) 1)));
         admin.append(new TopicPartition(old, 0), """
                 {"version":1,"generation":1,"input":"drafts","output":"old","ids":"classic","keyFormat":"","namespace":"",
                  "idForm":"","map":"none","mapId":"","oldEnds":"","hasRun":"yes"}""".getBytes(UTF_8));

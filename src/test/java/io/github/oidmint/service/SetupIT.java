@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.oidmint.cli.Cli;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.sandbox.Broker;
 import io.github.oidmint.testing.OidmintProcess;
 import io.github.oidmint.testing.TestCluster;
@@ -164,7 +165,7 @@ class SetupIT {
 
     private void createInputOn(Broker broker) {
         try (ClusterClient other = ClusterClient.connect(Map.of("bootstrap.servers", broker.bootstrapServers()))) {
-            other.create(new NewTopic(pipeline.input(), 1, (short) 1));
+            new TopicAdmin(other).create(new NewTopic(pipeline.input(), 1, (short) 1));
         }
     }
 }

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.sandbox.Sandbox;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,7 +64,8 @@ public final class TestCluster {
     }
 
     public static String createTopic(String name, int partitions, Map<String, String> settings) {
-        return CLUSTER.create(new NewTopic(name, partitions, (short) 1).configs(settings))
+        return new TopicAdmin(CLUSTER)
+                .create(new NewTopic(name, partitions, (short) 1).configs(settings))
                 .name();
     }
 

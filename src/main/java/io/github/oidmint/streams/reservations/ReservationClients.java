@@ -3,6 +3,7 @@ package io.github.oidmint.streams.reservations;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.PartitionReader;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.kafka.TopicAdmin;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -157,7 +158,8 @@ final class ReservationClients implements AutoCloseable {
     /** The input may gain partitions while a library's topology runs, and Streams then makes tasks for them. */
     void requirePartition(int partition) {
         if (partition >= partitions) {
-            partitions = cluster.grow(
+            partitions = new TopicAdmin(cluster)
+                    .grow(
                             reservations.name(),
                             Math.max(
                                     partition + 1, cluster.require(input.name()).partitions()))

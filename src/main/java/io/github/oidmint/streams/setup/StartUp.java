@@ -6,6 +6,7 @@ import io.github.oidmint.SetupException;
 import io.github.oidmint.Warnings;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.streams.reservations.ReservedIds;
 import java.util.HashMap;
 import java.util.List;
@@ -57,9 +58,10 @@ public record StartUp(ClusterClient cluster, RouteConfig route, StreamsConfig st
     public StartedRoute apply(Plan plan, Warnings warnings) {
         Plan.Changes changes = plan.changes();
         Map<String, Topic> topics = new HashMap<>(plan.topics());
-        cluster.create(changes.newTopics()).forEach(topic -> topics.put(topic.name(), topic));
-        changes.newPartitions().forEach((name, count) -> topics.put(name, cluster.grow(name, count)));
-        changes.keepAll().forEach(name -> topics.put(name, cluster.keepAll(name)));
+        TopicAdmin admin = new TopicAdmin(cluster);
+        admin.create(changes.newTopics()).forEach(topic -> topics.put(topic.name(), topic));
+        changes.newPartitions().forEach((name, count) -> topics.put(name, admin.grow(name, count)));
+        changes.keepAll().forEach(name -> topics.put(name, admin.keepAll(name)));
 
         boolean hasOffsets = !changes.commitsStartOffsets() || hasOffsets() || commit(plan.startOffsets());
 

@@ -8,6 +8,7 @@ import io.github.oidmint.SetupException;
 import io.github.oidmint.kafka.ClientSettings;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.streams.DeadLetters;
 import io.github.oidmint.streams.setup.TopicLimits;
 import io.github.oidmint.tools.files.read.Documents;
@@ -69,9 +70,9 @@ record TargetTopic(Topic topic, long maxRequestBytes) {
             settings.put(RETENTION_MS_CONFIG, "-1");
         }
         try {
-            return cluster.create(topic.configs(settings));
+            return new TopicAdmin(cluster).create(topic.configs(settings));
         } catch (PolicyViolationException | InvalidConfigurationException tooMuchForThisCluster) {
-            return cluster.create(topic.configs(Map.of()));
+            return new TopicAdmin(cluster).create(topic.configs(Map.of()));
         }
     }
 

@@ -8,6 +8,7 @@ import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.key.KeyReader;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.kafka.TopicPlan;
 import io.github.oidmint.kafka.TopicScan;
 import io.github.oidmint.streams.InnerRecord;
@@ -172,15 +173,16 @@ public final class KeyImport {
     private Topic makeTopics() {
         String routeTopic = RouteLog.topic(applicationId);
         if (cluster.find(routeTopic).isEmpty()) {
-            cluster.create(planned(routeTopic, 1));
+            new TopicAdmin(cluster).create(planned(routeTopic, 1));
         }
         String innerTopic = InnerTopic.name(applicationId);
         if (inner.isPresent()) {
-            cluster.grow(innerTopic, partitions);
+            new TopicAdmin(cluster).grow(innerTopic, partitions);
         } else if (present.filter(known -> known.has(IdKind.KEY)).isEmpty()) {
-            cluster.create(planned(innerTopic, partitions));
+            new TopicAdmin(cluster).create(planned(innerTopic, partitions));
         }
-        return oldMap.orElseGet(() -> cluster.create(planned(KeyMapTopic.name(applicationId), partitions)));
+        return oldMap.orElseGet(
+                () -> new TopicAdmin(cluster).create(planned(KeyMapTopic.name(applicationId), partitions)));
     }
 
     private NewTopic planned(String name, int count) {
