@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.streams.setup.InnerTopic;
 import java.io.IOException;
 import java.time.Duration;
@@ -131,10 +132,11 @@ final class Turn {
     }
 
     private long committed() {
-        return arena.cluster().committed(lane.output).entrySet().stream()
-                .filter(commit -> commit.getKey().topic().equals(lane.input))
-                .mapToLong(commit -> documentsBefore(commit.getKey(), commit.getValue()))
-                .sum();
+        return new GroupAdmin(arena.cluster())
+                .committed(lane.output).entrySet().stream()
+                        .filter(commit -> commit.getKey().topic().equals(lane.input))
+                        .mapToLong(commit -> documentsBefore(commit.getKey(), commit.getValue()))
+                        .sum();
     }
 
     /** Whether it has an open transaction, or more than a marker after a committed offset. */
@@ -145,7 +147,7 @@ final class Turn {
         ClusterClient cluster = arena.cluster();
         List<TopicPartition> inner = Arena.partitionsOf(InnerTopic.name(lane.output), lane.partitions);
         Map<TopicPartition, Long> stable = cluster.offsets(inner, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
-        Map<TopicPartition, Long> committed = cluster.committed(lane.output);
+        Map<TopicPartition, Long> committed = new GroupAdmin(cluster).committed(lane.output);
         return !stable.equals(cluster.offsets(inner, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED))
                 || inner.stream()
                         .anyMatch(partition -> committed.getOrDefault(partition, 0L) + 1 < stable.get(partition));

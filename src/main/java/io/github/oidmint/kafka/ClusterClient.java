@@ -16,11 +16,9 @@ import java.util.concurrent.Future;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
-import org.apache.kafka.clients.admin.ConsumerGroupDescription;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.OffsetSpec;
-import org.apache.kafka.clients.admin.StreamsGroupDescription;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
@@ -32,7 +30,6 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
@@ -190,23 +187,6 @@ public final class ClusterClient implements AutoCloseable {
                         .formatted(topic));
     }
 
-    /** Whether a group exists and has members. One with {@code group.protocol=streams} answers to a request of its own. */
-    public boolean hasMembers(String group) {
-        return hasMembers(admin.describeConsumerGroups(List.of(group)).all(), ConsumerGroupDescription::members)
-                .or(() ->
-                        hasMembers(admin.describeStreamsGroups(List.of(group)).all(), StreamsGroupDescription::members))
-                .orElse(false);
-    }
-
-    /** Empty if there is no group of that kind. */
-    private static <G> Optional<Boolean> hasMembers(Future<Map<String, G>> answer, Function<G, Collection<?>> members) {
-        try {
-            return Optional.of(await(answer).values().stream().map(members).anyMatch(found -> !found.isEmpty()));
-        } catch (GroupIdNotFoundException | UnsupportedVersionException e) {
-            return Optional.empty();
-        }
-    }
-
     /**
      * Appends an entry to one of oidmint's own logs, perhaps more than once, and returns the offset of a copy that is safely
      * stored. The user's tuning is for documents, and here could only delay a start. With idempotence off, the round trip for a
@@ -228,13 +208,6 @@ public final class ClusterClient implements AutoCloseable {
             return await(producer.send(new ProducerRecord<>(log.topic(), log.partition(), null, entry)))
                     .offset();
         }
-    }
-
-    /** The offsets that a group has committed. */
-    public Map<TopicPartition, Long> committed(String group) {
-        return await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).entrySet().stream()
-                .filter(commit -> commit.getValue() != null)
-                .collect(toMap(Map.Entry::getKey, commit -> commit.getValue().offset()));
     }
 
     public Map<TopicPartition, Long> offsets(

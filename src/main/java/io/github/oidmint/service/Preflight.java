@@ -6,6 +6,7 @@ import io.github.oidmint.config.Route;
 import io.github.oidmint.id.Node;
 import io.github.oidmint.id.ObjectIdGenerator;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.streams.Enricher;
 import io.github.oidmint.streams.setup.Finding;
 import io.github.oidmint.streams.setup.InnerTopic;
@@ -73,7 +74,7 @@ public final class Preflight {
     private static Map<TopicPartition, Long> nextOffsets(Route route, Plan plan, ClusterClient cluster) {
         Map<TopicPartition, Long> offsets = new HashMap<>(plan.startOffsets());
         plan.topic(InnerTopic.name(route.applicationId())).ifPresent(inner -> {
-            Map<TopicPartition, Long> committed = cluster.committed(route.applicationId());
+            Map<TopicPartition, Long> committed = new GroupAdmin(cluster).committed(route.applicationId());
             inner.topicPartitions().forEach(partition -> offsets.put(partition, committed.getOrDefault(partition, 0L)));
         });
         return offsets;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.oidmint.faults.Findings.Finding;
 import io.github.oidmint.faults.Scenario.Step;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.time.Duration;
@@ -223,7 +224,7 @@ final class FaultRun {
         for (long left = Long.MAX_VALUE; left > 0; ) {
             long before = left;
             left = rig.awaitValue("more of " + topic + " to be committed", () -> {
-                Map<TopicPartition, Long> committed = rig.cluster.committed(route.application());
+                Map<TopicPartition, Long> committed = new GroupAdmin(rig.cluster).committed(route.application());
                 Map<TopicPartition, Long> ends = reader.ends(topic);
                 long lag = ends.entrySet().stream()
                         .mapToLong(end -> end.getValue() - committed.getOrDefault(end.getKey(), 0L))

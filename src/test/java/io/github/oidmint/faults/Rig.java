@@ -1,6 +1,7 @@
 package io.github.oidmint.faults;
 
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.sandbox.RegistryServer;
@@ -79,7 +80,7 @@ final class Rig implements AutoCloseable {
             sources.forEach(source -> new TopicAdmin(cluster)
                     .create(new NewTopic(source.name, Document.PARTITIONS, (short) Brokers.COUNT)));
             // Kafka creates its own two topics at their first use.
-            cluster.committed("none");
+            new GroupAdmin(cluster).committed("none");
             cluster.pingTransactionCoordinator("none");
             feeder = own(new Feeder(cluster));
             reader = own(new LiveReader(cluster, sources, checker));

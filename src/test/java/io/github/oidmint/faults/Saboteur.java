@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.oidmint.faults.Scenario.Step;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.testing.RegistryProxy;
 import java.io.IOException;
@@ -189,7 +190,7 @@ record Saboteur(Rig rig, Rows aim, Duration longOutage, boolean losesReservation
 
     private void rewind(Source source) {
         String group = source.application();
-        rig.await("the group to be empty", () -> !rig.cluster.hasMembers(group));
+        rig.await("the group to be empty", () -> !new GroupAdmin(rig.cluster).hasMembers(group));
         Map<TopicPartition, Long> committed = new HashMap<>();
         Map<TopicPartition, Long> earlier = new HashMap<>();
         Map<TopicPartition, OffsetAndMetadata> reset = new HashMap<>();

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.cli.Cli;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.testing.OidmintProcess;
 import io.github.oidmint.testing.TestCluster;
 import java.io.IOException;
@@ -64,7 +65,7 @@ class DeploymentIT {
             succeed(letters("skip", users));
             assertThat(old.stop()).isZero();
         }
-        await().atMost(PATIENCE).until(() -> !cluster().hasMembers(ofUsers.id()));
+        await().atMost(PATIENCE).until(() -> !new GroupAdmin(cluster()).hasMembers(ofUsers.id()));
         send(posts, "p5", "{\"n\":2}");
         send(users, "bob", "{\"n\":3}", "cy", "{\"n\":4}", "ada", "{\"n\":5}");
 

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.cli.Cli;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.streams.setup.KeyMapTopic;
 import io.github.oidmint.streams.setup.RouteLog;
 import io.github.oidmint.streams.setup.RouteRecord;
@@ -70,7 +71,7 @@ class OldKeyMapIT {
             assertThat(Cli.start(command("run")).awaitExit().err()).contains("has members of an older release");
             assertThat(old.stop()).isZero();
         }
-        await().atMost(PATIENCE).until(() -> !cluster().hasMembers(application));
+        await().atMost(PATIENCE).until(() -> !new GroupAdmin(cluster()).hasMembers(application));
         assertThat(Cli.start(command("keys", "export")).awaitExit().err()).contains("Let 'oidmint run' migrate it");
 
         long oldEnd = end(IsolationLevel.READ_UNCOMMITTED);

@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.oidmint.cli.Cli;
 import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.testing.OidmintProcess;
@@ -174,7 +175,7 @@ class DeadLettersIT {
 
         assertThat(keysAndValues(pipeline)).containsExactly("b=x", "c=x");
         await().atMost(PATIENCE)
-                .untilAsserted(() -> assertThat(TestCluster.cluster().committed(name))
+                .untilAsserted(() -> assertThat(new GroupAdmin(TestCluster.cluster()).committed(name))
                         .isEqualTo(Map.of(first, 3L, new TopicPartition(pipeline.deadLetters(), 1), 0L)));
         assertThat(ClusterClient.await(admin.listTransactions().all()))
                 .map(TransactionListing::transactionalId)
@@ -224,7 +225,7 @@ class DeadLettersIT {
     /** Stops the process once it has committed a transaction and has records in the next. */
     private static void freezeInATransaction(OidmintProcess resend, Pipeline pipeline) {
         Supplier<Map<TopicPartition, Long>> place =
-                () -> TestCluster.cluster().committed("oidmint-resend-" + pipeline.deadLetters());
+                () -> new GroupAdmin(TestCluster.cluster()).committed("oidmint-resend-" + pipeline.deadLetters());
         Map<TopicPartition, Long> before = place.get();
         await().atMost(PATIENCE)
                 .pollInterval(Duration.ofMillis(20))

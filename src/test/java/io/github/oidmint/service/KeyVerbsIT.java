@@ -9,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import io.github.oidmint.cli.Cli;
 import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.streams.setup.InnerTopic;
@@ -277,7 +278,7 @@ class KeyVerbsIT {
     }
 
     private void awaitStopped() {
-        await().atMost(PATIENCE).until(() -> !cluster().hasMembers(application));
+        await().atMost(PATIENCE).until(() -> !new GroupAdmin(cluster()).hasMembers(application));
     }
 
     private String idOf(String key, String value) {

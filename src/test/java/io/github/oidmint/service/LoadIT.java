@@ -11,6 +11,7 @@ import io.github.oidmint.cli.Cli;
 import io.github.oidmint.config.MemoryBudget;
 import io.github.oidmint.config.StreamsSettings;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.service.clients.RouteClients;
 import io.github.oidmint.testing.OidmintProcess;
 import io.github.oidmint.testing.TestCluster;
@@ -263,9 +264,10 @@ class LoadIT {
     }
 
     private static long committed(Pipeline pipeline) {
-        return TestCluster.cluster().committed(pipeline.input()).values().stream()
-                .mapToLong(Long::longValue)
-                .sum();
+        return new GroupAdmin(TestCluster.cluster())
+                .committed(pipeline.input()).values().stream()
+                        .mapToLong(Long::longValue)
+                        .sum();
     }
 
     private static int count(String topic, String isolation) {

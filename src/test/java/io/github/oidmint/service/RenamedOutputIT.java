@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.cli.Cli;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.testing.TestCluster;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -33,7 +34,7 @@ class RenamedOutputIT {
             document = pass(before);
             assertThat(after.check().exitCode()).as("beside a running route").isZero();
         }
-        await().atMost(PATIENCE).until(() -> !cluster().hasMembers(oldId));
+        await().atMost(PATIENCE).until(() -> !new GroupAdmin(cluster()).hasMembers(oldId));
 
         Cli refused = after.run("--ids", "key").awaitExit();
         String[] cures = {"--application-id " + oldId, "--application-id " + newId};

@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.cli.Cli;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.testing.TestCluster;
 import java.time.Duration;
 import java.time.Instant;
@@ -42,7 +43,10 @@ class StartFromIT {
         send(1, now, 2);
         try (Cli run = pipeline.run(latest.split(" "))) {
             await().atMost(TestCluster.PATIENCE)
-                    .until(() -> TestCluster.cluster().committed(group).size() == 2);
+                    .until(() -> new GroupAdmin(TestCluster.cluster())
+                                    .committed(group)
+                                    .size()
+                            == 2);
             send(0, now, 3);
             output(1);
         }

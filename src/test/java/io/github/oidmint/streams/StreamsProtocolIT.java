@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.SetupException;
 import io.github.oidmint.format.json.JsonFormat;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.testing.TestCluster;
 import java.nio.file.Path;
 import java.util.Map;
@@ -42,7 +43,7 @@ class StreamsProtocolIT {
 
         try (var streams = new KafkaStreams(route.topology(settings), new StreamsConfig(settings))) {
             streams.start();
-            await().atMost(PATIENCE).until(() -> cluster().hasMembers(application));
+            await().atMost(PATIENCE).until(() -> new GroupAdmin(cluster()).hasMembers(application));
 
             assertThatExceptionOfType(SetupException.class)
                     .isThrownBy(() -> moved.topology(settings))
@@ -53,7 +54,7 @@ class StreamsProtocolIT {
             streams.close(CloseOptions.groupMembershipOperation(GroupMembershipOperation.LEAVE_GROUP));
         }
 
-        await().atMost(PATIENCE).until(() -> !cluster().hasMembers(application));
+        await().atMost(PATIENCE).until(() -> !new GroupAdmin(cluster()).hasMembers(application));
         assertThat(moved.topology(settings).describe().toString()).contains(otherOutput);
     }
 }

@@ -3,6 +3,7 @@ package io.github.oidmint.testing;
 import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -29,7 +30,7 @@ public final class Replays {
     /** Sets the group's offsets to the topic's start, once its members have left. */
     public static void resetOffsets(String group, String topic) {
         ClusterClient cluster = TestCluster.cluster();
-        await().atMost(TestCluster.PATIENCE).until(() -> !cluster.hasMembers(group));
+        await().atMost(TestCluster.PATIENCE).until(() -> !new GroupAdmin(cluster).hasMembers(group));
         Map<TopicPartition, OffsetAndMetadata> starts = new HashMap<>();
         cluster.offsets(
                         cluster.require(topic).topicPartitions(),

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import io.github.oidmint.Warnings;
 import io.github.oidmint.config.Route;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.streams.ids.StoredKeyMap;
 import io.github.oidmint.streams.reservations.ReservationCounts;
 import io.github.oidmint.streams.setup.RouteConfig;
@@ -143,7 +144,7 @@ public final class RouteMonitor {
                 .flatMap(thread -> thread.activeTasks().stream())
                 .flatMap(task -> task.topicPartitions().stream())
                 .collect(toSet());
-        Map<TopicPartition, Long> commits = cluster.committed(route.applicationId());
+        Map<TopicPartition, Long> commits = new GroupAdmin(cluster).committed(route.applicationId());
         // Before the ends, so that whatever has been fetched is part of the lag.
         long fetched = consumerMetric(instance, "records-lead").sum();
         Map<TopicPartition, Long> starts =

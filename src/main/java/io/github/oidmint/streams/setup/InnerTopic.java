@@ -3,6 +3,7 @@ package io.github.oidmint.streams.setup;
 import static java.util.stream.Collectors.toMap;
 
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.Topic;
 import java.util.Map;
 import org.apache.kafka.clients.admin.RecordsToDelete;
@@ -24,9 +25,10 @@ public final class InnerTopic {
 
     /** Deletes the records before the group's committed offsets. Nothing else deletes any. */
     static void purge(Topic inner, String applicationId, ClusterClient cluster) {
-        Map<TopicPartition, RecordsToDelete> read = cluster.committed(applicationId).entrySet().stream()
-                .filter(commit -> commit.getKey().topic().equals(inner.name()))
-                .collect(toMap(Map.Entry::getKey, commit -> RecordsToDelete.beforeOffset(commit.getValue())));
+        Map<TopicPartition, RecordsToDelete> read = new GroupAdmin(cluster)
+                .committed(applicationId).entrySet().stream()
+                        .filter(commit -> commit.getKey().topic().equals(inner.name()))
+                        .collect(toMap(Map.Entry::getKey, commit -> RecordsToDelete.beforeOffset(commit.getValue())));
         if (!read.isEmpty()) {
             ClusterClient.await(cluster.admin().deleteRecords(read).all());
         }

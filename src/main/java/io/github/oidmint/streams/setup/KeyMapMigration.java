@@ -3,6 +3,7 @@ package io.github.oidmint.streams.setup;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.format.key.KeyReader;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicScan;
 import io.github.oidmint.streams.setup.RouteRecord.MapState;
@@ -88,7 +89,7 @@ record KeyMapMigration(ClusterClient cluster, RouteConfig route, StreamsConfig s
 
     private RouteRecord begin(String keyFormat, List<Long> oldEnds) {
         // In this order, since the members may be those of an instance that has finished meanwhile.
-        if (cluster.hasMembers(applicationId()) && log().read().isEmpty()) {
+        if (new GroupAdmin(cluster).hasMembers(applicationId()) && log().read().isEmpty()) {
             throw KeyMapRules.othersRun(applicationId());
         }
         return log().append(RouteRecord.of(route, Optional.empty())

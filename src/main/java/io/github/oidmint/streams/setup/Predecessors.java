@@ -2,6 +2,7 @@ package io.github.oidmint.streams.setup;
 
 import io.github.oidmint.SetupException;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -39,8 +40,10 @@ record Predecessors(ClusterClient cluster, String inputTopic) {
             boolean hasRunOnInput = new RouteLog(cluster, id)
                     .read()
                     .map(known -> known.hasRun() && known.input().equals(inputTopic))
-                    .orElseGet(() -> StartUp.hasOffsets(cluster.committed(id), inputTopic));
-            return hasRunOnInput ? Optional.of(new Application(id, cluster.hasMembers(id))) : Optional.empty();
+                    .orElseGet(() -> StartUp.hasOffsets(new GroupAdmin(cluster).committed(id), inputTopic));
+            return hasRunOnInput
+                    ? Optional.of(new Application(id, new GroupAdmin(cluster).hasMembers(id)))
+                    : Optional.empty();
         } catch (AuthorizationException | SetupException unreadable) {
             return Optional.empty();
         }

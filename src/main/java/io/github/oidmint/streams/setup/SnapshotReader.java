@@ -6,6 +6,7 @@ import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
 
 import io.github.oidmint.SetupException;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicPlan;
 import java.util.ArrayList;
@@ -53,9 +54,9 @@ final class SnapshotReader {
         for (String name : route.hasKeyIds() ? List.of(map, InnerTopic.name(applicationId)) : List.of(map)) {
             written.put(name, ask(() -> cluster.hasHadRecords(name, READ_UNCOMMITTED)));
         }
-        var members = ask(() -> cluster.hasMembers(applicationId));
+        var members = ask(() -> new GroupAdmin(cluster).hasMembers(applicationId));
         var routeRecord = ask(new RouteLog(cluster, applicationId)::read);
-        var committed = ask(() -> cluster.committed(applicationId));
+        var committed = ask(() -> new GroupAdmin(cluster).committed(applicationId));
 
         Map<String, Supplier<Optional<Topic>>> topics = new HashMap<>();
         Map<String, Supplier<Optional<TopicPlan>>> newTopics = new HashMap<>();

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.Warnings;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.streams.reservations.ReservedIds;
@@ -116,7 +117,7 @@ public record StartUp(ClusterClient cluster, RouteConfig route, StreamsConfig st
 
     /** Asked anew, since an instance that starts beside this one may have begun by now. */
     private boolean hasOffsets() {
-        return hasOffsets(cluster.committed(applicationId()), route.inputTopic());
+        return hasOffsets(new GroupAdmin(cluster).committed(applicationId()), route.inputTopic());
     }
 
     /** Returns whether the group has offsets now. Only one with no members takes any from outside. */

@@ -2,6 +2,7 @@ package io.github.oidmint.tools.deadletters;
 
 import io.github.oidmint.SetupException;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.PartitionReader;
 import io.github.oidmint.kafka.Topic;
 import java.time.Duration;
@@ -61,7 +62,7 @@ public final class Backlog {
 
     /** For looking only: a resend may be under way. */
     public static Backlog of(ClusterClient cluster, String topic, @Nullable OffsetSpec startFrom) {
-        return new Backlog(cluster, cluster.require(topic), cluster.committed(group(topic)), startFrom);
+        return new Backlog(cluster, cluster.require(topic), new GroupAdmin(cluster).committed(group(topic)), startFrom);
     }
 
     /** The consumer group whose offsets a resend commits, and the transactional id. A new name would resend every letter. */

@@ -7,6 +7,7 @@ import io.github.oidmint.config.Route;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.key.KeyReader;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.kafka.TopicPlan;
@@ -104,7 +105,7 @@ public final class KeyImport {
     }
 
     private void requireStopped() {
-        if (cluster.hasMembers(applicationId)) {
+        if (new GroupAdmin(cluster).hasMembers(applicationId)) {
             throw new SetupException(
                     "The group %s has members, which would give out ids during the import. Stop every instance of the route, and try again once their sessions have timed out."
                             .formatted(applicationId));
@@ -139,15 +140,16 @@ public final class KeyImport {
                         || keyFormat.equals(present.map(RouteRecord::keyFormat).orElse(keyFormat))
                 ? null
                 : route.config().keys().named(keyFormat).reader(input.name());
-        new TopicScan(cluster).forEach(topic.topicPartitions(), cluster.committed(applicationId), record -> {
-            if (record.key() != null && !fits(record, keys)) {
-                throw new SetupException(
-                        ("Records wait in %s, and would miss their ids in this map. Import with the partition count and the key format that the map had,"
-                                        + " and run the route until it has caught up. If that topic has gained partitions,"
-                                        + " delete it, and reset the group's offsets on %s to a time before the route stopped.")
-                                .formatted(topic.name(), input.name()));
-            }
-        });
+        new TopicScan(cluster)
+                .forEach(topic.topicPartitions(), new GroupAdmin(cluster).committed(applicationId), record -> {
+                    if (record.key() != null && !fits(record, keys)) {
+                        throw new SetupException(
+                                ("Records wait in %s, and would miss their ids in this map. Import with the partition count and the key format that the map had,"
+                                                + " and run the route until it has caught up. If that topic has gained partitions,"
+                                                + " delete it, and reset the group's offsets on %s to a time before the route stopped.")
+                                        .formatted(topic.name(), input.name()));
+                    }
+                });
         if (topic.partitions() > partitions) {
             throw new SetupException(
                     "%s has %s partitions, and the key map must have as many. Use --map-partitions %s, or delete that topic once no record waits in it."
