@@ -97,7 +97,7 @@ public record Route(
                 settings.isSet(Options.IDS),
                 settings.get(Options.OWN_IDS).equals("normalize"),
                 keyOptions(settings, format).acceptingMixed(settings.get(Options.ACCEPT_MIXED_KEYS)),
-                settings.find(Options.ID_NAMESPACE).orElse(input),
+                settings.find(Options.ID_NAMESPACE).orElse(null),
                 settings.get(Options.ACCEPT_ENVELOPES),
                 outputKey.fromId(),
                 outputKey == OutputKey.MONGODB,

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.github.oidmint.Internal;
 import java.util.Arrays;
 import java.util.Base64;
-import java.util.UUID;
 
 /** The signs, in any format, that Debezium sends something other than plain rows. */
 @Internal
@@ -15,8 +14,7 @@ public final class Debezium {
 
     // What it becomes in a column of bytes, in an array of UUIDs and in an hstore.
     public static final String UNAVAILABLE_BASE64 = Base64.getEncoder().encodeToString(UNAVAILABLE.getBytes(US_ASCII));
-    public static final String UNAVAILABLE_UUID =
-            UUID.nameUUIDFromBytes(UNAVAILABLE.getBytes(US_ASCII)).toString();
+    public static final String UNAVAILABLE_UUID = "b68a35a7-17ad-35b3-af2a-ae46edb4545a";
     public static final String UNAVAILABLE_HSTORE = "{\"" + UNAVAILABLE + "\":\"" + UNAVAILABLE + "\"}";
 
     /** Each form, and the hstore also as it is within a JSON string. No two are equally long. */

@@ -366,7 +366,7 @@ public final class Oidmint {
                 classicIds || ids != IdKind.CLASSIC,
                 normalizeOwnIds,
                 keys.acceptingMixed(acceptMixedKeys),
-                Objects.requireNonNullElse(idNamespace, inputTopic),
+                idNamespace,
                 acceptEnvelopes,
                 key.fromId(),
                 key == OutputKey.MONGODB,

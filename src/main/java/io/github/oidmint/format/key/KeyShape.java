@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -70,7 +69,7 @@ public final class KeyShape {
         }
         String all = String.join(",", paths);
         if (all.length() > MAX_CHARS) {
-            return "fields with the digest " + UUID.nameUUIDFromBytes(all.getBytes(UTF_8));
+            return "fields with the digest " + new KeyHash("fields").of(all.getBytes(UTF_8));
         }
         return paths.isEmpty() ? NO_FIELDS : "fields " + all;
     }

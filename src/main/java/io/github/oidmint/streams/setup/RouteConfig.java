@@ -12,6 +12,7 @@ import io.github.oidmint.streams.ids.KeyMap;
 import io.github.oidmint.streams.ids.RecordIds;
 import io.github.oidmint.streams.reservations.ReservedIds;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.Supplier;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * @param idsGiven whether the user chose the kind of id, which has no default where keys may name documents
  * @param normalizeOwnIds whether an own ObjectId is spelled as a new one would be
  * @param keys how keys are read, where they name documents
- * @param idNamespace what sets this route's hash ids apart from another's
+ * @param givenNamespace null if the user has left it to {@link #idNamespace}
  * @param acceptEnvelopes whether an envelope, such as Kafka Connect's or Debezium's, may pass as a document
  * @param outputKey makes the output's key from the id; null keeps the input's key
  * @param keysForMongodb whether that key is the one for MongoDB's sink, which shows where the documents go
@@ -48,7 +49,7 @@ public record RouteConfig(
         boolean idsGiven,
         boolean normalizeOwnIds,
         KeyOptions keys,
-        String idNamespace,
+        @Nullable String givenNamespace,
         boolean acceptEnvelopes,
         @Nullable Function<ObjectId, byte[]> outputKey,
         boolean keysForMongodb,
@@ -80,6 +81,11 @@ public record RouteConfig(
                     "A namespace has 1 to %s characters, and no control character.".formatted(MAX_NAMESPACE_LENGTH));
         }
         return namespace;
+    }
+
+    /** What sets this route's hash ids apart from another's. */
+    public String idNamespace() {
+        return Objects.requireNonNullElse(givenNamespace, inputTopic);
     }
 
     public boolean hasKeyIds() {
@@ -136,7 +142,7 @@ public record RouteConfig(
         return switch (ids) {
             case CLASSIC, OFFSET -> new RecordIds(newIds, normalizeOwnIds);
             case KEY -> new KeyIds(map.get(), newIds);
-            case HASH -> new HashIds(idNamespace);
+            case HASH -> new HashIds(idNamespace());
         };
     }
 

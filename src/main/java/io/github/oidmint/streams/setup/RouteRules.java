@@ -52,6 +52,13 @@ record RouteRules(Draft draft) {
                             .formatted(draft.applicationId));
         }
         draft.defaultId.ifPresent(this::requireNoPredecessor);
+        if (draft.route.ids() == IdKind.HASH
+                && draft.route.givenNamespace() == null
+                && draft.cluster.hasHadRecords().test(draft.route.outputTopic())) {
+            throw new SetupException(
+                    "The application %s is new, but %s has had records, and hash ids depend on the input's name. If the input was renamed, give its old name as --id-namespace, so that known documents keep their ids. Otherwise add --id-namespace %s."
+                            .formatted(draft.applicationId, draft.route.outputTopic(), draft.route.inputTopic()));
+        }
         return "%s has no entry yet; run writes the first".formatted(name);
     }
 

@@ -141,7 +141,24 @@ class RouteRulesTest {
         assertRefused(route().hashIds(), "seems to be from 0.2.0");
 
         // A first start that has committed its offsets, and not yet written its entry.
-        assertThat(troubles(route().hashIds().startFrom(OffsetSpec.earliest()))).isEmpty();
+        assertThat(troubles(route().hashIds("in").startFrom(OffsetSpec.earliest())))
+                .isEmpty();
+    }
+
+    @Test
+    void aNewHashRouteMustNameItsNamespaceOnlyIfItsOutputHasHadRecords() {
+        assertThat(troubles(route().hashIds())).isEmpty();
+
+        cluster.outputHasHadRecords = true;
+        assertRefused(
+                route().hashIds().startFrom(OffsetSpec.earliest()),
+                "its old name as --id-namespace",
+                "--id-namespace in.");
+        assertThat(troubles(route().hashIds("old").startFrom(OffsetSpec.earliest())))
+                .isEmpty();
+
+        haveRun(route().hashIds("in"));
+        assertThat(troubles(route().hashIds())).isEmpty();
     }
 
     @Test
