@@ -10,9 +10,11 @@ import io.github.oidmint.config.StoredFormats;
 import io.github.oidmint.format.key.KeyOptions;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.tools.deadletters.Backlog;
+import io.github.oidmint.tools.deadletters.MendedFile;
 import io.github.oidmint.tools.deadletters.OffsetCommitter;
 import io.github.oidmint.tools.deadletters.ReasonCounts;
 import io.github.oidmint.tools.deadletters.Resend;
+import io.github.oidmint.tools.files.RecordPrinter;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.apache.commons.lang3.StringUtils;
@@ -48,11 +50,13 @@ final class DeadLettersCommand {
 
     @Command(
             name = "list",
-            description = "Count the dead letters that were neither resent nor skipped, by reason and input topic.")
+            description =
+                    "Count the dead letters that were neither resent nor skipped, by reason and input topic. With --records, print them for mending.")
     static final class ListCommand implements DeadLettersVerb {
         @Override
         public List<Option<?>> options() {
-            return List.of(Options.BOOTSTRAP_SERVER, Options.TOPIC, Options.JSON, Options.LETTERS_FROM);
+            return List.of(
+                    Options.BOOTSTRAP_SERVER, Options.TOPIC, Options.JSON, Options.RECORDS, Options.LETTERS_FROM);
         }
 
         @Override
@@ -61,10 +65,28 @@ final class DeadLettersCommand {
                     cluster, topic, settings.find(Options.LETTERS_FROM).orElse(null));
             backlog.retentionWarning().or(backlog::expiredOffsetsWarning).ifPresent(console.err()::println);
             backlog.startNotice().ifPresent(console.err()::println);
+            if (settings.get(Options.RECORDS)) {
+                return printRecords(backlog, console);
+            }
             List<ReasonCounts.Row> rows = count(backlog, console).rows();
             rows.forEach(row -> console.out().println(settings.get(Options.JSON) ? json(row) : text(row)));
             if (rows.isEmpty() && !settings.get(Options.JSON)) {
                 console.err().println("No letter waits in " + topic + ".");
+            }
+            return 0;
+        }
+
+        private static int printRecords(Backlog backlog, Console console) {
+            long heldBack = backlog.forEachToMend(letter -> console.out().println(RecordPrinter.exactLine(letter)));
+            if (console.out().checkError()) {
+                throw new SetupException(
+                        "Cannot write to standard output, so letters are missing there. Redirect it to a file on a disk that has room.");
+            }
+            if (heldBack > 0) {
+                console.err()
+                        .println(
+                                "Left out %s letter(s) that are repeated or overtaken, which a resend passes over. To send one all the same, take its line from 'consume --records'."
+                                        .formatted(heldBack));
             }
             return 0;
         }
@@ -104,6 +126,7 @@ final class DeadLettersCommand {
             return List.of(
                     Options.BOOTSTRAP_SERVER,
                     Options.TOPIC,
+                    Options.MENDED,
                     Options.DRY_RUN,
                     Options.LETTERS_FROM,
                     Options.SCHEMA_REGISTRY_URL);
@@ -112,11 +135,13 @@ final class DeadLettersCommand {
         @Override
         public int run(ClusterClient cluster, String topic, Settings settings, Console console) {
             OffsetSpec startFrom = settings.find(Options.LETTERS_FROM).orElse(null);
+            MendedFile mended =
+                    settings.find(Options.MENDED).map(MendedFile::read).orElse(null);
             if (settings.get(Options.DRY_RUN)) {
-                return resend(cluster, Backlog.of(cluster, topic, startFrom), null, settings, console);
+                return resend(cluster, Backlog.of(cluster, topic, startFrom), null, mended, settings, console);
             }
             try (OffsetCommitter committer = new OffsetCommitter(cluster, settings.kafka(), topic, startFrom)) {
-                return resend(cluster, committer.backlog(), committer, settings, console);
+                return resend(cluster, committer.backlog(), committer, mended, settings, console);
             }
         }
 
@@ -124,12 +149,20 @@ final class DeadLettersCommand {
                 ClusterClient cluster,
                 Backlog backlog,
                 @Nullable OffsetCommitter committer,
+                @Nullable MendedFile mended,
                 Settings settings,
                 Console console) {
             KeyOptions keys = StoredFormats.ofAnyKeys(settings);
             Resend resend = new Resend(cluster, backlog, committer, keys, line -> report(line, console));
             try (resend) {
-                return console.showing(resend::progress, resend::run) ? 0 : 1;
+                return console.showing(resend::progress, () -> {
+                            if (mended != null) {
+                                resend.mend(mended);
+                            }
+                            return resend.run();
+                        })
+                        ? 0
+                        : 1;
             } finally {
                 console.err().println(resend.summary());
             }

@@ -208,6 +208,12 @@ public final class Options {
             Parsers::firstLetter,
             null,
             "Where to begin if Kafka has no offsets of an earlier resend or skip: earliest, or the time at which the first letter that you want was written, such as 2030-01-31T12:00:00Z.");
+    public static final Option<Path> MENDED = option(
+            "mended",
+            "FILE",
+            Path::of,
+            null,
+            "Edited lines of 'dead-letters list --records', which are sent in place of their letters.");
     public static final Option<Boolean> DRY_RUN = toggle("dry-run", "Say what would happen, and change nothing.");
 
     private Options() {}

@@ -16,7 +16,8 @@ public enum Reason {
     TOO_LARGE,
     NO_KEY,
     NO_ID,
-    REPEATED;
+    REPEATED,
+    OVERTAKEN;
 
     private final String label = name().toLowerCase(Locale.ROOT).replace('_', '-');
 

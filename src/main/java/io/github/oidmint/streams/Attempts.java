@@ -3,6 +3,7 @@ package io.github.oidmint.streams;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.oidmint.Internal;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.OwnId;
 import io.github.oidmint.format.Reason;
@@ -25,9 +26,10 @@ import org.jspecify.annotations.Nullable;
  * there. A resend keeps that header. Users store it, so its format never changes.
  *
  * <p>The header also has a checksum of the record and its topic. So a copy that was edited, or sent elsewhere, is a new
- * record, and two documents cannot share the id.
+ * record, and two documents cannot share the id. Only a resend, which sends each letter once, moves the id to an edited copy.
  */
-final class Attempts {
+@Internal
+public final class Attempts {
     private final String application;
     private final byte[] topic;
 
@@ -50,9 +52,27 @@ final class Attempts {
         return DeadLetters.text(DeadLetters.ATTEMPT, header);
     }
 
+    /** A letter's header, with the same application and id, for the mended record that is sent in its place. */
+    public static Header forMended(Header attempt, String inputTopic, byte @Nullable [] key, byte @Nullable [] value) {
+        String text = attempt.value() == null ? "" : new String(attempt.value(), US_ASCII);
+        int rest = text.indexOf(' ');
+        return rest < 0
+                ? attempt
+                : DeadLetters.text(
+                        DeadLetters.ATTEMPT,
+                        checksum(Arrays.asList(inputTopic.getBytes(UTF_8), key, value)) + text.substring(rest));
+    }
+
     /** A policy that takes every record for a new document, except for resent ones. */
     IdPolicy around(IdPolicy forNewRecords) {
         return (keyValue, own, record) -> {
+            if ((own == null || own.kind() != OwnId.Kind.ABSENT)
+                    && record.headers().lastHeader(DeadLetters.OVERTAKEN) != null) {
+                throw new BadRecordException(
+                        Reason.OVERTAKEN,
+                        "The record was resent after a later one with its key may have passed. It has its own id or is a tombstone, so it could undo that one."
+                                + " If it is out of date, skip this letter. If not, name the letter in the file of 'dead-letters resend --mended'.");
+            }
             if (record.headers().lastHeader(DeadLetters.ATTEMPT) != null
                     && own != null
                     && own.kind() == OwnId.Kind.ABSENT) {
@@ -64,7 +84,7 @@ final class Attempts {
                     throw new BadRecordException(
                             Reason.REPEATED,
                             "The record was resent for another application that reads this topic, so it repeats an earlier one."
-                                    + " If this route has had that one, skip this letter. If not, copy it with 'consume --records' and 'produce --records'.");
+                                    + " If this route has had that one, skip this letter. If not, name the letter in the file of 'dead-letters resend --mended'.");
                 }
             }
             return forNewRecords.decide(keyValue, own, record);

@@ -39,13 +39,17 @@ public final class DeadLetters {
     /** Beside {@link #IDS}, the label of the route's key format, once that is decided. */
     public static final String KEY_FORMAT = "oidmint.error.key.format";
 
-    /** What {@link Attempts} needs to know a resent record. It is the only error header that a resend keeps. */
+    /** What {@link Attempts} needs to know a resent record. A resend keeps it. */
     public static final String ATTEMPT = "oidmint.error.attempt";
+
+    /** Empty. A resend puts it on a record whose key has a later one, and it stays if the record fails again. */
+    public static final String OVERTAKEN = "oidmint.error.overtaken";
 
     /** The most that a dead letter takes with no key, no value, and no text in its message. */
     private static final int BARE_BYTES = 710;
 
     private static final int KEY_FORMAT_BYTES = 50;
+    private static final int OVERTAKEN_BYTES = 30;
     private static final int MAX_MESSAGE_CHARS = 1000;
     private static final String KAFKA_PREFIX = "__streams.errors.";
     private static final String OWN_PREFIX = "oidmint.error.";
@@ -107,7 +111,7 @@ public final class DeadLetters {
         listener.failed(fault, message, origin);
 
         List<Header> originals = withoutErrors(in.headers());
-        List<Header> errors = errorHeaders(fault, message, origin);
+        List<Header> errors = errorHeaders(fault, message, origin, in.headers().lastHeader(OVERTAKEN) != null);
         if (attempt != null) {
             errors.add(attempt);
         }
@@ -148,12 +152,17 @@ public final class DeadLetters {
         return new Record<>(key, value, timestamp, headers);
     }
 
-    private List<Header> errorHeaders(BadRecordException fault, String message, @Nullable Origin origin) {
+    private List<Header> errorHeaders(
+            BadRecordException fault, String message, @Nullable Origin origin, boolean isOvertaken) {
         int room = Math.max(
                 0,
                 Math.min(
                         MAX_MESSAGE_CHARS,
-                        (limits.maxBytes() - BARE_BYTES - (route.ids().followsKeys() ? KEY_FORMAT_BYTES : 0)) / 3));
+                        (limits.maxBytes()
+                                        - BARE_BYTES
+                                        - (route.ids().followsKeys() ? KEY_FORMAT_BYTES : 0)
+                                        - (isOvertaken ? OVERTAKEN_BYTES : 0))
+                                / 3));
         List<Header> errors = new ArrayList<>();
         errors.add(text(REASON, fault.reason().label()));
         errors.add(text(KAFKA_PREFIX + "exception", fault.getClass().getName()));
@@ -168,6 +177,9 @@ public final class DeadLetters {
             if (!keys.label().isEmpty()) {
                 errors.add(text(KEY_FORMAT, keys.label()));
             }
+        }
+        if (isOvertaken) {
+            errors.add(text(OVERTAKEN, ""));
         }
         return errors;
     }

@@ -16,7 +16,11 @@ import io.github.oidmint.testing.OidmintProcess;
 import io.github.oidmint.testing.TestCluster;
 import io.github.oidmint.tools.deadletters.Backlog;
 import io.github.oidmint.tools.deadletters.ReasonCounts;
+import io.github.oidmint.tools.files.RecordPrinter;
+import java.io.IOException;
 import java.math.BigInteger;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -45,6 +49,7 @@ import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -108,6 +113,7 @@ class DeadLettersIT {
                 .allSatisfy(record -> {
                     assertThat(record.key()).isEqualTo(bytes("k"));
                     assertThat(record.headers())
+                            .filteredOn(header -> !header.key().equals("oidmint.error.overtaken"))
                             .hasSize(2)
                             .startsWith(header("trace", "t"))
                             .anyMatch(header -> header.key().equals("oidmint.error.attempt"));
@@ -157,6 +163,76 @@ class DeadLettersIT {
             assertThat(TestCluster.read(wide.output(), 1)).hasSize(1);
         }
         assertThat(letters(narrow, "resend").err()).endsWith("Resent 0 letter(s); 1 passed over, 0 cannot go back.\n");
+    }
+
+    @Test
+    void mendsALetterOnceUnderItsIdAndUndoesNoLaterRecord(@TempDir Path folder) throws IOException {
+        Pipeline pipeline = Pipeline.withPartitions(1);
+        TestCluster.send(Stream.of(
+                keyed(pipeline, "event", "{\"v\":1,}"),
+                keyed(pipeline, "own", "{\"_id\":7,\"v\":1?}"),
+                keyed(pipeline, "event", "{\"v\":2}"),
+                keyed(pipeline, "own", "{\"_id\":7,\"v\":2}")));
+        Path file = folder.resolve("letters.jsonl");
+        String[] mended = {"--mended", file.toString()};
+        try (Cli run = pipeline.run()) {
+            String attempt = TestCluster.header(
+                    TestCluster.read(pipeline.deadLetters(), 2).get(0), "oidmint.error.attempt");
+            Files.writeString(file, letters(pipeline, "list", "--records").out().replace("1,}", "1}"));
+            assertThat(letters(pipeline, "resend", mended).err()).startsWith("Resent 2 letter(s)");
+            assertThat(TestCluster.text(TestCluster.read(pipeline.output(), 3).get(2)))
+                    .contains(attempt.substring(attempt.lastIndexOf(' ') + 1), "\"v\":1");
+
+            Cli again = letters(pipeline, "resend", mended);
+            assertThat(again.err()).contains("line 1: no letter waits");
+            assertThat(again.exitCode()).isEqualTo(2);
+
+            // It has failed again, and is still known to be overtaken.
+            TestCluster.read(pipeline.deadLetters(), 3);
+            Files.writeString(file, letters(pipeline, "list", "--records").out().replace("1?}", "1}"));
+            assertThat(letters(pipeline, "resend", mended).err()).startsWith("Resent 1 letter(s)");
+            var overtaken = TestCluster.read(pipeline.deadLetters(), 4).get(3);
+            assertThat(TestCluster.header(overtaken, "oidmint.error.reason")).isEqualTo("overtaken");
+            assertThat(letters(pipeline, "list", "--records").out()).isEmpty();
+            assertThat(letters(pipeline, "resend", "--dry-run").err())
+                    .startsWith("Would resend 0 letter(s); 1 passed over");
+            assertThat(TestCluster.read(pipeline.output())).hasSize(3);
+
+            Files.writeString(file, RecordPrinter.exactLine(overtaken));
+            assertThat(letters(pipeline, "resend", mended).err()).startsWith("Resent 1 letter(s)");
+            assertThat(TestCluster.text(TestCluster.read(pipeline.output(), 4).get(3)))
+                    .isEqualTo("{\"_id\":7,\"v\":1}");
+        }
+    }
+
+    @Test
+    void mendsNoLetterWhoseKeyOrMendedKeyHasALaterRecord(@TempDir Path folder) throws IOException {
+        Pipeline pipeline = byHand(Map.of());
+        List<String> keys = List.of("deleted", "typo1", "typo2", "typo3", "last", "unedited");
+        TestCluster.send(keys.stream().map(key -> keyed(pipeline, key, "broken")));
+        TestCluster.send(Stream.of(keyed(pipeline, "deleted", null), keyed(pipeline, "updated", "new")));
+        TestCluster.send(
+                IntStream.range(0, keys.size()).mapToObj(n -> ofKeyRoute(letter(pipeline, n, keys.get(n), "broken"))));
+        TestCluster.send(Stream.of(ofKeyRoute(letter(pipeline, 99, "gone", "broken"))));
+        Path file = Files.write(
+                folder.resolve("letters.jsonl"),
+                letters(pipeline, "list", "--records")
+                        .out()
+                        .replace("broken", "mended")
+                        .replace("typo1", "updated")
+                        .replaceAll("typo[23]", "same")
+                        .lines()
+                        .filter(line -> !line.contains("unedited"))
+                        .toList());
+
+        Cli resend = letters(pipeline, "resend", "--mended", file.toString());
+
+        assertThat(resend.err()).startsWith("Resent 4 letter(s); 3 passed over, 0 cannot");
+        assertThat(resend.out())
+                .contains("offset 2 is passed over", "offset 6 is resent because the file names it")
+                .hasLineCount(4);
+        assertThat(keysAndValues(pipeline).stream().skip(8))
+                .containsExactly("same=mended", "last=mended", "unedited=broken", "gone=mended");
     }
 
     /** A stored format: if a release read it otherwise, it would resend old letters or pass over new ones. */

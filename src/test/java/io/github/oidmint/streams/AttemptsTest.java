@@ -69,6 +69,29 @@ class AttemptsTest {
                 .isEqualTo(Outcome.KEPT);
     }
 
+    @Test
+    void aMendedRecordKeepsItsLettersIdAndIsStillARepeatElsewhere() {
+        Header mended = Attempts.forMended(failed, "posts", "l".getBytes(UTF_8), "{ }".getBytes(UTF_8));
+
+        assertThat(mended).isEqualTo(own.headerFor(record("l", "{ }"), () -> FIRST));
+        assertThat(decide(own, record("l", "{ }", mended)).id()).isEqualTo(FIRST);
+        assertThatExceptionOfType(BadRecordException.class)
+                .isThrownBy(() -> decide(other, record("l", "{ }", mended)))
+                .matches(fault -> fault.reason() == Reason.REPEATED);
+    }
+
+    @Test
+    void anOvertakenRecordFailsOnlyIfItHasItsOwnIdOrIsATombstone() {
+        Record<byte[], byte[]> late = record("k", "{}", failed, DeadLetters.text(DeadLetters.OVERTAKEN, ""));
+
+        assertThat(decide(own, late).id()).isEqualTo(FIRST);
+        for (OwnId id : new OwnId[] {OwnId.OTHER, null}) {
+            assertThatExceptionOfType(BadRecordException.class)
+                    .isThrownBy(() -> policy(own).decide(null, id, late))
+                    .matches(fault -> fault.reason() == Reason.OVERTAKEN);
+        }
+    }
+
     private static IdPolicy.Decision decide(Attempts attempts, Record<byte[], byte[]> record) {
         return policy(attempts).decide(null, OwnId.ABSENT, record);
     }

@@ -12,8 +12,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -99,6 +101,22 @@ public final class Backlog {
                 }
             }
         }
+    }
+
+    /**
+     * Gives out the letters that a resend would try to send, and returns how many others there are. Those would go back
+     * if a file named them, which must not happen by an oversight.
+     */
+    public long forEachToMend(Consumer<ConsumerRecord<byte[], byte[]>> action) {
+        AtomicLong heldBack = new AtomicLong();
+        forEach(letter -> {
+            if (letter.heldBack() == null) {
+                action.accept(letter.record());
+            } else {
+                heldBack.incrementAndGet();
+            }
+        });
+        return heldBack.get();
     }
 
     /** Reads the letters before this one again, in the order of {@link #partitions}, as far as retention has left them. */

@@ -2,6 +2,7 @@ package io.github.oidmint.tools.deadletters;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.streams.DeadLetters;
 import java.util.Arrays;
@@ -49,6 +50,16 @@ record DeadLetter(ConsumerRecord<byte[], byte[]> record) {
     /** Its original's. A letter of release 0.2.0 has that as its own. */
     long originalTimestamp() {
         return NumberUtils.toLong(header(DeadLetters.TIMESTAMP), record.timestamp());
+    }
+
+    /** Why it goes back only if a file names it; null for any other letter. */
+    @Nullable
+    Outcome heldBack() {
+        String reason = header(DeadLetters.REASON);
+        if (reason.equals(Reason.REPEATED.label())) {
+            return Outcome.REPEATED;
+        }
+        return reason.equals(Reason.OVERTAKEN.label()) ? Outcome.OVERTAKEN : null;
     }
 
     boolean isTruncated() {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Says which records of an input are about the same document.
  *
- * @param values null where keys name no documents, but compaction takes a key's bytes in a partition for one
+ * @param values null where the route's ids do not follow keys, so that only a key's bytes in one partition count
  */
 record KeyMatcher(String topic, @Nullable KeyReader values) {
     private static final int ANY_PARTITION = -1;

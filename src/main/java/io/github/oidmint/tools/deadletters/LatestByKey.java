@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.PartitionReader;
+import io.github.oidmint.streams.DeadLetters;
 import io.github.oidmint.tools.deadletters.KeyMatcher.DocumentKey;
 import java.util.Arrays;
 import java.util.Collection;
@@ -17,6 +18,7 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps an old update from overwriting a newer one. An update may go back only while its original is the last record
@@ -38,7 +40,8 @@ final class LatestByKey {
     /** Up to where the committed records of each partition have been read. */
     private final Map<TopicPartition, Long> positions = new HashMap<>();
 
-    LatestByKey(ClusterClient cluster, List<ResendRecord> resends, PartitionReader input) {
+    /** @param rekeyed the whole backlog's records with a mended key, which count as if their originals had had that key */
+    LatestByKey(ClusterClient cluster, List<ResendRecord> resends, List<ResendRecord> rekeyed, PartitionReader input) {
         this.cluster = cluster;
         Map<String, Long> oldest = new HashMap<>();
         for (ResendRecord resend : resends) {
@@ -52,8 +55,26 @@ final class LatestByKey {
                 }
             }
         }
+        for (ResendRecord resend : rekeyed) {
+            note(
+                    resend.key(),
+                    resend.origin().partition().partition(),
+                    resend.origin().offset(),
+                    resend.timestamp(),
+                    resend.record().value());
+        }
         oldest.forEach(this::searchAllPartitions);
         positions.replaceAll(input::leftFrom);
+    }
+
+    private void note(@Nullable DocumentKey key, int partition, long offset, long timestamp, byte @Nullable [] value) {
+        Map<Integer, Last> known = latest.get(key);
+        if (known != null) {
+            known.merge(
+                    partition,
+                    new Last(offset, timestamp, Arrays.hashCode(value)),
+                    (one, other) -> one.offset() > other.offset() ? one : other);
+        }
     }
 
     private void searchAllPartitions(String topic, long since) {
@@ -80,22 +101,22 @@ final class LatestByKey {
             committed.over(partition, requireNonNull(positions.put(partition, end)), end);
             for (var record = committed.next(); record != null; record = committed.next()) {
                 for (DocumentKey key : keysOf(record)) {
-                    Map<Integer, Last> known = latest.get(key);
-                    if (known != null) {
-                        known.put(
-                                record.partition(),
-                                new Last(record.offset(), record.timestamp(), Arrays.hashCode(record.value())));
-                    }
+                    note(key, record.partition(), record.offset(), record.timestamp(), record.value());
                 }
                 recordsRead.incrementAndGet();
             }
         });
     }
 
-    /** Several if the letters come from routes that read this input's keys differently. */
+    /**
+     * Several if the letters come from routes that read this input's keys differently. A record that is marked as overtaken
+     * replaces nothing, except in a route whose ids follow keys.
+     */
     private List<DocumentKey> keysOf(ConsumerRecord<byte[], byte[]> record) {
         return matchers.stream()
                 .filter(matcher -> record.key() != null && matcher.topic().equals(record.topic()))
+                .filter(matcher ->
+                        matcher.spansPartitions() || record.headers().lastHeader(DeadLetters.OVERTAKEN) == null)
                 .map(matcher -> matcher.keyOf(record.partition(), record.key(), record.headers()))
                 .toList();
     }
@@ -109,17 +130,24 @@ final class LatestByKey {
         if (own != null && own.offset() > resend.origin().offset()) {
             return Outcome.SUPERSEDED;
         }
-        if (own == null
-                || own.offset() < resend.origin().offset()
-                || own.valueHash() != Arrays.hashCode(resend.record().value())) {
+        if (own != null && own.offset() < resend.origin().offset()) {
+            own = null;
+        }
+        if (resend.needsProof()
+                && (own == null
+                        || own.valueHash() != Arrays.hashCode(resend.record().value()))) {
             return Outcome.UNVERIFIABLE;
         }
-        if (own.timestamp() >= 0 && others.values().stream().anyMatch(other -> other.timestamp() > own.timestamp())) {
+        long timestamp = own == null ? resend.timestamp() : own.timestamp();
+        if (timestamp >= 0 && others.values().stream().anyMatch(other -> other.timestamp() > timestamp)) {
             return Outcome.SUPERSEDED;
         }
-        return others.values().stream().allMatch(other -> other.timestamp() >= 0 && other.timestamp() < own.timestamp())
-                ? Outcome.RESENT
-                : Outcome.UNORDERED;
+        if (own != null
+                && others.values().stream()
+                        .allMatch(other -> other.timestamp() >= 0 && other.timestamp() < timestamp)) {
+            return Outcome.RESENT;
+        }
+        return resend.needsProof() ? Outcome.UNORDERED : Outcome.UNPROVEN;
     }
 
     /**
@@ -132,7 +160,7 @@ final class LatestByKey {
     boolean wasOvertaken(Map<DeadLetter.Origin, ResendRecord> sent, PartitionReader uncommitted) {
         Map<DocumentKey, DeadLetter.Origin> landed = new HashMap<>();
         sent.forEach((written, resend) -> {
-            if (resend.key() != null) {
+            if (resend.key() != null && (resend.keyNamesDocument() || !resend.isMarkedOvertaken())) {
                 landed.put(resend.key(), written);
             }
         });

@@ -3,9 +3,11 @@ package io.github.oidmint.tools.deadletters;
 /** What a resend does with a letter. */
 enum Outcome {
     RESENT("is resent"),
+    UNPROVEN("is resent because the file names it, though the input cannot show that no later record has its key"),
     SUPERSEDED("is passed over: the input has a later record with its key"),
     DUPLICATE("is passed over: an earlier letter holds the same record"),
     REPEATED("is passed over: its record was itself resent, for another application"),
+    OVERTAKEN("is passed over: its record was itself resent, and could undo a later one with its key"),
     NO_ORIGIN("cannot go back: its headers do not say which topic and partition it came from"),
     NO_PARTITION("cannot go back: the topic or partition that it came from no longer exists"),
     TRUNCATED("cannot go back: it is truncated, and its original is gone from the input"),
@@ -13,8 +15,9 @@ enum Outcome {
             "cannot go back: its original is gone from the input, so its key may have been updated or deleted since"),
     UNORDERED(
             "cannot go back: another partition has a record with its key, and their timestamps do not tell which is later"),
-    REFUSED("cannot go back: the input refuses it, as too large or for having no key."
-            + " Once that is corrected, copy it with 'consume --records' and 'produce --records'");
+    REFUSED(
+            "cannot go back: the input refuses it, as too large or for having no key."
+                    + " Once that is corrected, make it wait again: copy it to the dead-letter topic's end with 'consume --records' and 'produce --records'");
 
     private final String words;
 
@@ -22,9 +25,13 @@ enum Outcome {
         this.words = words;
     }
 
+    boolean isSent() {
+        return this == RESENT || this == UNPROVEN;
+    }
+
     /** Whether there was no need to send the letter. */
     boolean isPassedOver() {
-        return this == SUPERSEDED || this == DUPLICATE || this == REPEATED;
+        return this == SUPERSEDED || this == DUPLICATE || this == REPEATED || this == OVERTAKEN;
     }
 
     @Override

@@ -1,13 +1,13 @@
 package io.github.oidmint.tools.deadletters;
 
 import io.github.oidmint.SetupException;
-import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.format.key.KeyOptions;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.PartitionReader;
 import io.github.oidmint.kafka.Topic;
-import io.github.oidmint.streams.DeadLetters;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +22,7 @@ import java.util.function.Function;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.IsolationLevel;
@@ -52,6 +53,8 @@ public final class Resend implements AutoCloseable {
     private final Map<String, Optional<Topic>> inputs = new HashMap<>();
     private final KeyOptions keyOptions;
     private final Map<List<String>, KeyMatcher> matchers = new HashMap<>();
+    private final Mends mends = new Mends();
+    private final List<ResendRecord> rekeyed = new ArrayList<>();
     private final Duplicates duplicates = new Duplicates(letter -> prepare(letter, unused -> {}));
     private final AtomicLong resent = new AtomicLong();
     private final AtomicLong passedOver = new AtomicLong();
@@ -63,7 +66,7 @@ public final class Resend implements AutoCloseable {
      *
      * @param committer null for a dry run
      * @param keyOptions the registry for the keys that need one
-     * @param report hears of each letter that is not resent, before an offset past it is committed
+     * @param report hears of each letter that is not resent, or only on the word of a file, before an offset past it is committed
      */
     public Resend(
             ClusterClient cluster,
@@ -80,6 +83,22 @@ public final class Resend implements AutoCloseable {
         this.earlierLetters = new PartitionReader(cluster, IsolationLevel.READ_COMMITTED);
         this.committed = new PartitionReader(cluster, IsolationLevel.READ_COMMITTED);
         this.uncommitted = new PartitionReader(cluster, IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    /** Has the file's lines sent in place of their letters. Call it before {@link #run}. */
+    public void mend(MendedFile file) {
+        mends.match(
+                file,
+                action -> backlog.forEach(letter -> {
+                    searched.incrementAndGet();
+                    action.accept(letter);
+                }));
+        for (DeadLetter letter : mends.rekeyed()) {
+            ResendRecord resend = prepare(letter, unused -> {});
+            if (resend != null) {
+                rekeyed.add(resend);
+            }
+        }
     }
 
     /** Returns whether every letter has gone back or had no need to. */
@@ -111,7 +130,7 @@ public final class Resend implements AutoCloseable {
         ConsumerRecord<byte[], byte[]> record;
         while (bytes < ROUND_BYTES && (record = letters.next()) != null) {
             long offset = record.offset();
-            ResendRecord resend = prepare(new DeadLetter(record), outcome -> reportUnsent(partition, offset, outcome));
+            ResendRecord resend = prepare(new DeadLetter(record), outcome -> reportOn(partition, offset, outcome));
             if (resend != null) {
                 round.add(resend);
                 bytes += resend.size() + OBJECT_BYTES;
@@ -128,13 +147,14 @@ public final class Resend implements AutoCloseable {
                     searched.incrementAndGet();
                     action.accept(letter);
                 }),
-                duplicate -> reportUnsent(partition, duplicate.letterOffset(), Outcome.DUPLICATE));
+                duplicate -> reportOn(partition, duplicate.letterOffset(), Outcome.DUPLICATE));
     }
 
     /** Null if the letter cannot or must not go back, and then {@code failure} is told why. */
     private @Nullable ResendRecord prepare(DeadLetter letter, Consumer<Outcome> failure) {
-        if (letter.header(DeadLetters.REASON).equals(Reason.REPEATED.label())) {
-            failure.accept(Outcome.REPEATED);
+        Outcome heldBack = letter.heldBack();
+        if (heldBack != null && !mends.names(letter)) {
+            failure.accept(heldBack);
             return null;
         }
         DeadLetter.Origin origin = letter.origin();
@@ -148,12 +168,23 @@ public final class Resend implements AutoCloseable {
             failure.accept(Outcome.NO_PARTITION);
             return null;
         }
-        var content = letter.isTruncated() ? original(letter, origin) : letter.record();
+        String keyFormat = letter.keyFormat();
+        ProducerRecord<byte[], byte[]> content = mends.of(letter);
+        boolean isMended = content != null;
         if (content == null) {
-            failure.accept(Outcome.TRUNCATED);
-            return null;
+            var whole = letter.isTruncated() ? original(letter, origin) : letter.record();
+            if (whole == null) {
+                failure.accept(Outcome.TRUNCATED);
+                return null;
+            }
+            content = new ProducerRecord<>(input.name(), null, whole.key(), whole.value(), whole.headers());
+        } else if (keyFormat.isEmpty()
+                && !Arrays.equals(content.key(), letter.record().key())) {
+            // The records of a mended key may be in any partition.
+            keyFormat = KeyFormat.bytes().label();
         }
-        return ResendRecord.of(letter, origin, content, input, matcher(input.name(), letter.keyFormat()));
+        return ResendRecord.of(
+                letter, origin, content, input, matcher(input.name(), keyFormat), isMended, mends.names(letter));
     }
 
     private KeyMatcher matcher(String topic, String keyFormat) {
@@ -175,7 +206,7 @@ public final class Resend implements AutoCloseable {
     }
 
     private void sendRound(TopicPartition partition, List<ResendRecord> round) {
-        LatestByKey keys = new LatestByKey(cluster, round, committed);
+        LatestByKey keys = new LatestByKey(cluster, round, rekeyed, committed);
         int first = 0;
         long bytes = 0;
         for (int next = 1; next <= round.size(); next++) {
@@ -190,18 +221,22 @@ public final class Resend implements AutoCloseable {
 
     private void sendBatch(TopicPartition partition, List<ResendRecord> batch, LatestByKey keys) {
         Set<Long> refused = new HashSet<>();
-        Function<ResendRecord, Outcome> outcome =
-                resend -> refused.contains(resend.letterOffset()) ? Outcome.REFUSED : keys.outcomeOf(resend);
+        Function<ResendRecord, Outcome> outcome = resend -> refused.contains(resend.letterOffset())
+                ? Outcome.REFUSED
+                : resend.keyNamesDocument() ? keys.outcomeOf(resend) : Outcome.RESENT;
         List<ResendRecord> sendable;
         do {
             keys.catchUp(committed, searched);
+            batch.stream()
+                    .filter(resend -> !resend.keyNamesDocument() && keys.outcomeOf(resend) != Outcome.RESENT)
+                    .forEach(ResendRecord::markOvertaken);
             sendable = batch.stream()
-                    .filter(resend -> outcome.apply(resend) == Outcome.RESENT)
+                    .filter(resend -> outcome.apply(resend).isSent())
                     .toList();
         } while (committer != null && !attempt(committer.producer(), sendable, keys, refused));
         batch.stream()
                 .filter(resend -> outcome.apply(resend) != Outcome.RESENT)
-                .forEach(resend -> reportUnsent(partition, resend.letterOffset(), outcome.apply(resend)));
+                .forEach(resend -> reportOn(partition, resend.letterOffset(), outcome.apply(resend)));
         if (committer != null) {
             committer.commit(Map.of(partition, batch.get(batch.size() - 1).letterOffset() + 1));
         }
@@ -245,8 +280,10 @@ public final class Resend implements AutoCloseable {
         return true;
     }
 
-    private void reportUnsent(TopicPartition partition, long offset, Outcome outcome) {
-        (outcome.isPassedOver() ? passedOver : failed).incrementAndGet();
+    private void reportOn(TopicPartition partition, long offset, Outcome outcome) {
+        if (!outcome.isSent()) {
+            (outcome.isPassedOver() ? passedOver : failed).incrementAndGet();
+        }
         report.accept("The letter in partition %s at offset %s %s.".formatted(partition.partition(), offset, outcome));
     }
 

@@ -2,8 +2,8 @@ package io.github.oidmint.tools.deadletters;
 
 import io.github.oidmint.kafka.RecordSize;
 import io.github.oidmint.kafka.Topic;
+import io.github.oidmint.streams.Attempts;
 import io.github.oidmint.streams.DeadLetters;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -14,9 +14,11 @@ import org.jspecify.annotations.Nullable;
  * The record that a resend produces for a dead letter.
  *
  * @param letterOffset its offset in the dead-letter topic
- * @param record the original, with no timestamp: under its old one, retention could delete it on arrival
+ * @param record the original or the mended one, with no timestamp: under its old one, retention could delete it on arrival
  * @param timestamp the original's
- * @param key null unless its key names a document, so that it would overwrite that document's later records
+ * @param key null if there is no need to look for a later record with its key
+ * @param keyNamesDocument whether it would surely overwrite such a record. If not, only the route can tell
+ * @param needsProof false if the user has mended it or vouches for it, so that only a later record holds it back
  * @param mayBeRefused whether only the broker can tell if the input takes it
  */
 record ResendRecord(
@@ -25,28 +27,56 @@ record ResendRecord(
         ProducerRecord<byte[], byte[]> record,
         long timestamp,
         KeyMatcher.@Nullable DocumentKey key,
+        boolean keyNamesDocument,
+        boolean needsProof,
         boolean mayBeRefused) {
-    /** The content is the letter itself, or the original of a truncated one. */
+    /** The content is that of the letter itself, of a truncated one's original, or of a mended line. */
     static ResendRecord of(
             DeadLetter letter,
             DeadLetter.Origin origin,
-            ConsumerRecord<byte[], byte[]> content,
+            ProducerRecord<byte[], byte[]> content,
             Topic input,
-            KeyMatcher keys) {
-        Headers headers = new RecordHeaders(DeadLetters.withoutErrors(content.headers()));
-        letter.record().headers().headers(DeadLetters.ATTEMPT).forEach(headers::add);
+            KeyMatcher keys,
+            boolean isMended,
+            boolean isNamed) {
         byte[] key = content.key();
-        return new ResendRecord(
+        byte[] value = content.value();
+        Headers headers = new RecordHeaders(DeadLetters.withoutErrors(content.headers()));
+        for (Header attempt : letter.record().headers().headers(DeadLetters.ATTEMPT)) {
+            headers.add(isMended ? Attempts.forMended(attempt, input.name(), key, value) : attempt);
+        }
+        // Under any kind of id, compaction would keep the resent record and drop the newer one.
+        boolean keyNamesDocument = !letter.keyFormat().isEmpty() || input.isCompacted();
+        // Such a letter gets here only on the word of the user, who knows of the later record.
+        boolean isOverruled = letter.heldBack() == Outcome.OVERTAKEN;
+        boolean wasOvertaken = letter.record().headers().lastHeader(DeadLetters.OVERTAKEN) != null;
+        ResendRecord resend = new ResendRecord(
                 letter.record().offset(),
                 origin,
-                new ProducerRecord<>(input.name(), origin.partition().partition(), key, content.value(), headers),
+                new ProducerRecord<>(input.name(), origin.partition().partition(), key, value, headers),
                 letter.originalTimestamp(),
-                // Under any kind of id, compaction would keep the resent record and drop the newer one.
-                key != null && (keys.spansPartitions() || input.isCompacted())
+                key != null && (keyNamesDocument || !isOverruled)
                         ? keys.keyOf(origin.partition().partition(), key, headers)
                         : null,
-                RecordSize.of(key, content.value(), headers) > input.maxMessageBytes() / 2
+                keyNamesDocument,
+                !isMended && !isNamed,
+                RecordSize.of(key, value, headers) > input.maxMessageBytes() / 2
                         || (key == null && input.isCompacted()));
+        if (wasOvertaken && !isOverruled) {
+            resend.markOvertaken();
+        }
+        return resend;
+    }
+
+    /** Tells the route of a later record with its key. */
+    void markOvertaken() {
+        if (!isMarkedOvertaken()) {
+            record.headers().add(DeadLetters.OVERTAKEN, new byte[0]);
+        }
+    }
+
+    boolean isMarkedOvertaken() {
+        return record.headers().lastHeader(DeadLetters.OVERTAKEN) != null;
     }
 
     /** The header that names the application which has failed on it. Null for a letter of 0.2.0, or of a library step. */

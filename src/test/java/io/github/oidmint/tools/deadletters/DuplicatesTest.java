@@ -110,6 +110,8 @@ class DuplicatesTest {
                 new ProducerRecord<>(INPUT.topic(), value),
                 0,
                 null,
+                false,
+                true,
                 false);
     }
 
