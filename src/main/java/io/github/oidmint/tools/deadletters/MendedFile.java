@@ -80,6 +80,9 @@ public final class MendedFile {
                     .map(kind -> "Cannot read %s: %s".formatted(name, kind))
                     .orElse("Cannot read %s, %s: %s".formatted(name, documents.location(), e.getMessage())));
         }
+        if (file.lines.isEmpty()) {
+            throw new ConfigException("%s has no lines. Fill it with 'dead-letters list --records', or leave out --mended.".formatted(name));
+        }
         return file;
     }
 
@@ -102,7 +105,7 @@ public final class MendedFile {
         if (partition < 0 || offset < 0) {
             throw refusal(
                     read,
-                    "the line needs a partition and an offset, which say what letter it stands for. Keep both as 'dead-letters list --records' prints them.");
+                    "the line needs a partition and an offset as whole numbers, which say what letter it stands for. Keep both as 'dead-letters list --records' prints them.");
         }
         return new Place(partition, offset);
     }

@@ -43,6 +43,7 @@ class MendsTest {
         assertRefused(line(first).replace("posts", "users"), "Check --topic");
         assertRefused(line(first).replace("\"timestamp\":-1", "\"timestamp\":7"), "another timestamp");
         assertRefused("{\"value\":\"x\",\"partition\":0}", "line 1: the line needs a partition and an offset");
+        assertRefused("\n", "has no lines");
         assertRefused(line(first) + "{\"value\":{}}", "line 2: the value must be a string");
     }
 
