@@ -81,7 +81,9 @@ public final class MendedFile {
                     .orElse("Cannot read %s, %s: %s".formatted(name, documents.location(), e.getMessage())));
         }
         if (file.lines.isEmpty()) {
-            throw new ConfigException("%s has no lines. Fill it with 'dead-letters list --records', or leave out --mended.".formatted(name));
+            throw new ConfigException(
+                    "%s has no lines. Fill it with 'dead-letters list --records', or leave out --mended."
+                            .formatted(name));
         }
         return file;
     }
