@@ -8,11 +8,11 @@ import io.github.oidmint.config.Route;
 import io.github.oidmint.config.ServiceConfig;
 import io.github.oidmint.config.Settings;
 import io.github.oidmint.config.StoredFormats;
-import io.github.oidmint.format.DocumentFormat;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.tools.files.read.JsonDocuments;
 import io.github.oidmint.tools.files.read.KeyLine;
 import io.github.oidmint.tools.files.read.UnreadableException;
+import io.github.oidmint.tools.keys.Backup;
 import io.github.oidmint.tools.keys.KeyFile;
 import io.github.oidmint.tools.keys.KeyImport;
 import io.github.oidmint.tools.keys.KeyMapReader;
@@ -141,32 +141,45 @@ final class KeysCommand {
 
         @Override
         public int run(Settings settings, Console console) throws IOException {
-            if (path.isEmpty() != settings.get(Options.FROM_OUTPUT)) {
-                throw new ConfigException("Give either a FILE or --from-output.");
+            if (path.isEmpty() && !settings.get(Options.FROM_OUTPUT)) {
+                throw new ConfigException("Give a FILE, --from-output, or both.");
             }
             Route route = theKeyRoute(settings);
             if (path.isEmpty()) {
-                DocumentFormat format =
-                        StoredFormats.ofOutput(route.isNamed() ? settings.ofRoute(route.name()) : settings);
-                return fill(
-                        route,
-                        settings,
-                        console,
-                        cluster ->
-                                new OutputKeys(cluster, route.config(), format, settings.get(Options.PARTIAL), line -> {
-                                    console.clearProgress();
-                                    console.err().println(line);
-                                }));
+                return fill(route, settings, console, cluster -> output(cluster, route, settings, console));
             }
             if (path.equals("-")) {
-                KeySource lines = new KeyFile("standard input", console.in(), route.config());
-                return fill(route, settings, console.beside(Console.STDIN), cluster -> lines);
+                KeyFile lines = new KeyFile("standard input", console.in(), route.config());
+                return fill(route, settings, console.beside(Console.STDIN), lines);
             }
             try (InputStream in = new BufferedInputStream(new FileInputStream(path), 1 << 16)) {
-                return fill(route, settings, console, cluster -> new KeyFile(path, in, route.config()));
+                return fill(route, settings, console, new KeyFile(path, in, route.config()));
             } catch (FileNotFoundException e) {
                 throw new ConfigException("Cannot open %s. Check the path.".formatted(e.getMessage()));
             }
+        }
+
+        private OutputKeys output(ClusterClient cluster, Route route, Settings settings, Console console) {
+            return new OutputKeys(
+                    cluster,
+                    route.config(),
+                    StoredFormats.ofOutput(route.isNamed() ? settings.ofRoute(route.name()) : settings),
+                    settings.get(Options.PARTIAL) || !path.isEmpty(),
+                    line -> {
+                        console.clearProgress();
+                        console.err().println(line);
+                    });
+        }
+
+        private int fill(Route route, Settings settings, Console console, KeyFile file) {
+            boolean fromOutput = settings.get(Options.FROM_OUTPUT);
+            return fill(
+                    route,
+                    settings,
+                    console,
+                    cluster -> settings.get(Options.PARTIAL) && !fromOutput
+                            ? file
+                            : new Backup(file, output(cluster, route, settings, console), fromOutput));
         }
 
         private static int fill(

@@ -73,6 +73,7 @@ class KeyVerbsIT {
         assertThat(keys("import", folder.resolve("example.jsonl").toString()).err())
                 .contains("has 3 key(s) in 2 partition(s)");
         List<String> ids;
+        List<String> since;
         try (Cli run = start()) {
             ids = List.of(idOf("first-post", "{}"), idOf("new", "{}"), idOf("deleted", "{}"));
             idOf("deleted", null);
@@ -105,8 +106,19 @@ class KeyVerbsIT {
         assertThat(cluster().require(map).partitions()).isEqualTo(12);
         try (Cli run = start()) {
             assertThat(List.of(idOf("first-post", "{}"), idOf("new", "{}"))).isEqualTo(ids.subList(0, 2));
-            assertThat(idOf("deleted", "{}")).isNotIn(ids);
+            since = List.of(idOf("deleted", "{}"), idOf("latest", "{}"));
+            assertThat(since.get(0)).isNotIn(ids);
         }
+        awaitStopped();
+
+        TestCluster.deleteTopic(map);
+        String stale = folder.resolve("keys.jsonl").toString();
+        assertThat(keys("import", stale).err()).contains("has 2 key(s) whose id", "--from-output", "--partial");
+        assertThat(keys("import", stale, "--partial").err()).contains("has 4 key(s)");
+        TestCluster.deleteTopic(map);
+        assertThat(keys("import", stale, "--from-output").err()).contains("has 6 key(s)");
+        assertThat(keys("lookup", "deleted", "latest").out().lines()).isEqualTo(since);
+        assertThat(keys("export").out().lines()).containsAll(backup);
     }
 
     @Test

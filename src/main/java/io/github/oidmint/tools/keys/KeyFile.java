@@ -18,6 +18,12 @@ import org.apache.kafka.common.config.ConfigException;
 
 /** JSON lines of {@code key} and {@code id}. Every fault in them is a {@link ConfigException}. */
 public record KeyFile(String name, InputStream in, RouteConfig route) implements KeySource {
+    private static final long BEFORE_ANY_RECORD = Long.MIN_VALUE;
+
+    static boolean isLine(Row row) {
+        return row.timestamp() == BEFORE_ANY_RECORD;
+    }
+
     @Override
     public String readInto(KeyTable table, Optional<RouteRecord> present, Runnable counter) {
         GivenKeys keys = new GivenKeys(route, present);
@@ -29,7 +35,12 @@ public record KeyFile(String name, InputStream in, RouteConfig route) implements
                 // No row replaces another, and each knows its line.
                 byte[] place = (lines.location() + "#" + ++count).getBytes(UTF_8);
                 table.put(new Row(
-                        keys.valueOf(line.key()), 0, place, count, line.id().toHexBytes(), line.isAdopted()));
+                        keys.valueOf(line.key()),
+                        0,
+                        place,
+                        BEFORE_ANY_RECORD,
+                        line.id().toHexBytes(),
+                        line.isAdopted()));
                 counter.run();
             }
         } catch (UnreadableException | BadRecordException | IOException e) {

@@ -201,7 +201,9 @@ public final class KeyImport {
         }
         table.forEachValue(rows -> {
             Row winner = Collections.max(rows, Row.PRECEDENCE);
-            writer.put(winner.value(), winner.id(), winner.isAdopted());
+            // Only a file says so, and the output may have the same id.
+            boolean isAdopted = rows.stream().anyMatch(row -> row.isAdopted() && Arrays.equals(row.id(), winner.id()));
+            writer.put(winner.value(), winner.id(), isAdopted);
             written.incrementAndGet();
         });
         writer.commit();

@@ -72,6 +72,22 @@ public final class OutputKeys implements KeySource {
                     "The oldest records of %s have been deleted, so it may not have every key.".formatted(output.name())
                             + WAY_ON);
         }
+        String keyFormat = scan(output, table, present, counter);
+        if (found == 0) {
+            throw new SetupException(
+                    "No record of %s has both a key and an id. Give the options that it was written with; for an empty map, run 'oidmint keys init'."
+                            .formatted(output.name()));
+        }
+        return keyFormat;
+    }
+
+    /** For a table that has the older keys already. The output may be missing or empty. */
+    void addWhatIsLeft(KeyTable table, Optional<RouteRecord> present, Runnable counter) {
+        cluster.describe(route.outputTopic()).ifPresent(output -> scan(output, table, present, counter));
+    }
+
+    /** Returns the label of the keys' format. */
+    private String scan(Topic output, KeyTable table, Optional<RouteRecord> present, Runnable counter) {
         KeyReader keys = KeyFormatDecision.ofAnyShape(route, present);
         new TopicScan(cluster).forEach(output.topicPartitions(), record -> {
             try {
@@ -81,13 +97,8 @@ public final class OutputKeys implements KeySource {
             }
             counter.run();
         });
-        if (found == 0) {
-            throw new SetupException(
-                    "No record of %s has both a key and an id. Give the options that it was written with; for an empty map, run 'oidmint keys init'."
-                            .formatted(output.name()));
-        }
         if (keyless + unreadable > 0) {
-            report.accept("Left out %s record(s) with no key, and %s whose key or id cannot be read."
+            report.accept("Left out %s record(s) of the output with no key, and %s whose key or id cannot be read."
                     .formatted(keyless, unreadable));
         }
         return keys.label();
