@@ -177,11 +177,11 @@ public final class Options {
             number(1, 100_000).andThen(Long::intValue),
             null,
             "The key map's number of partitions. Default: as many as it had before, or else as many as the input has.");
-    public static final Option<Boolean> FROM_OUTPUT =
-            toggle("from-output", "Take each key's latest id from the output topic.");
+    public static final Option<Boolean> FROM_OUTPUT = toggle(
+            "from-output", "Take each key's latest id from the output topic. With a FILE, complete that with them.");
     public static final Option<Boolean> PARTIAL = toggle(
             "partial",
-            "With --from-output, go on even if some of the output's records were deleted or cannot be read. Their keys get new ids.");
+            "Go on even if the FILE is older than the output, or some of the output's records were deleted or cannot be read. The keys that are left out get new ids.");
     public static final Option<Boolean> UNTIL_END =
             toggle("until-end", "Stop at the topic's current end, instead of waiting for new records.");
     public static final Option<Boolean> HEADERS =
