@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import io.github.oidmint.Internal;
 import io.github.oidmint.id.ObjectId;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -45,6 +46,8 @@ public record OwnId(Kind kind, @Nullable ObjectId id) {
 
     /** What JavaScript and .NET print for an object that has no text of its own. */
     private static final Pattern TYPE_NAME = Pattern.compile("\\[object [A-Z]\\w*]|System\\.(Object|Byte\\[])");
+
+    private static final Pattern BASE64_GROUPS = Pattern.compile("([A-Za-z0-9+/]{4})+");
 
     /** Shorter than an ObjectId's digits, which are so never looked at twice. */
     private static final int MAX_TYPE_NAME = 23;
@@ -90,6 +93,19 @@ public record OwnId(Kind kind, @Nullable ObjectId id) {
             }
         }
         return false;
+    }
+
+    /** The same for text that should be Base64. Some placeholders, such as {@code null}, are that too, and then their bytes decide. */
+    public static boolean isBase64Placeholder(byte[] text, int from, int to) {
+        if (!isPlaceholder(text, from, to)) {
+            return false;
+        }
+        String placeholder = new String(text, from, to - from, US_ASCII);
+        if (!BASE64_GROUPS.matcher(placeholder).matches()) {
+            return true;
+        }
+        byte[] bytes = Base64.getDecoder().decode(placeholder);
+        return isBinaryPlaceholder(bytes, 0, bytes.length);
     }
 
     private static boolean isTypeName(byte[] text, int from, int to) {

@@ -32,16 +32,20 @@ final class JsonIds {
         if (second < 0 && json[value] == 't' && scanner.spells(first, "$undefined")) {
             return OwnId.ABSENT;
         }
-        if (scanner.spells(first, "$uuid") || scanner.spells(first, "$binary")) {
+        boolean isBinary = scanner.spells(first, "$binary");
+        if (isBinary || scanner.spells(first, "$uuid")) {
             int text = json[value] == '{' ? scanner.member(value, "base64") : value;
-            return scanner.opens(text, '"') && read(json, scanner, text).equals(OwnId.ABSENT)
-                    ? OwnId.ABSENT
-                    : OwnId.OTHER;
+            return scanner.opens(text, '"') && isPlaceholder(json, text + 1, isBinary) ? OwnId.ABSENT : OwnId.OTHER;
         }
         if (second >= 0 && scanner.nextName(second) < 0 && OwnId.isTimeOnly(name(json, first), name(json, second))) {
             throw OwnId.timeOnly();
         }
         return OwnId.OTHER;
+    }
+
+    private static boolean isPlaceholder(byte[] json, int from, boolean isBase64) {
+        int to = JsonStrings.skip(json, from) - 1;
+        return isBase64 ? OwnId.isBase64Placeholder(json, from, to) : OwnId.isPlaceholder(json, from, to);
     }
 
     private static String name(byte[] json, int from) {
