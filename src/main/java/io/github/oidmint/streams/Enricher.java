@@ -6,6 +6,7 @@ import io.github.oidmint.format.Document;
 import io.github.oidmint.format.ForeignFraming;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.Splicer;
+import io.github.oidmint.format.confluent.KeyFraming;
 import io.github.oidmint.format.key.KeyReader;
 import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.id.ObjectIdGenerator;
@@ -26,8 +27,6 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class Enricher {
     private static final String OLD_KEY_HEADER = "oidmint.key";
-    /** It describes the old key, and would have deserializers misread the new one. */
-    private static final String KEY_SCHEMA_HEADER = "__key_schema_id";
 
     private final RouteConfig route;
     private final Splicer splicer;
@@ -152,13 +151,14 @@ public final class Enricher {
 
     private void rewriteHeaders(Record<byte[], byte[]> in, @Nullable ObjectId id, Headers headers) {
         boolean hasNewKey = route.outputKey() != null;
+        // The old key's schema header would have deserializers misread a new key.
         for (Header header : headers.toArray()) {
             String name = header.key();
             if (DeadLetters.isErrorHeader(name)
                     || (name.equals(DeadLetters.TIMESTAMP) && in.headers().lastHeader(DeadLetters.REASON) != null)
                     || (in.value() != null && splicer.outdates(name))
                     || name.equals(route.idHeader())
-                    || (hasNewKey && (name.equals(OLD_KEY_HEADER) || name.equals(KEY_SCHEMA_HEADER)))) {
+                    || (hasNewKey && (name.equals(OLD_KEY_HEADER) || name.equals(KeyFraming.HEADER)))) {
                 headers.remove(name);
             }
         }

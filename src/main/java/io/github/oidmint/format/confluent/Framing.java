@@ -66,9 +66,13 @@ public final class Framing {
         return value;
     }
 
-    /** As Confluent's deserializers have it: only the last such header counts, and only if it is not null. */
     static byte @Nullable [] header(Headers headers) {
-        Header last = headers.lastHeader(HEADER);
+        return header(headers, HEADER);
+    }
+
+    /** As Confluent's deserializers have it: only the last such header counts, and only if it is not null. */
+    static byte @Nullable [] header(Headers headers, String name) {
+        Header last = headers.lastHeader(name);
         return last == null ? null : last.value();
     }
 

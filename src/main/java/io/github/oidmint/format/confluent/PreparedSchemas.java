@@ -46,8 +46,8 @@ public final class PreparedSchemas<T extends PreparedSchemas.Prepared> {
                 SchemaCache.PROCESS_LIMIT);
     }
 
-    /** For a topic's keys, whose schemas may be of any type. */
-    public static <T extends Prepared> PreparedSchemas<T> ofKeys(
+    /** For a reader that takes schemas of any type, of keys or of values. The hint is that of {@link SchemaRegistry#findById}. */
+    public static <T extends Prepared> PreparedSchemas<T> ofAnyType(
             SchemaRegistry registry, @Nullable String subjectHint, Function<InputSchema, T> prepare) {
         return new PreparedSchemas<>(
                 id -> prepare.apply(new InputSchema(registry, id, subjectHint, null)),

@@ -79,7 +79,7 @@ final class Payloads<T> {
         this.embedded = new EmbeddedSchemas<>(prepare, SchemaCache.PROCESS_LIMIT);
         this.registered = registry == null
                 ? null
-                : PreparedSchemas.ofKeys(
+                : PreparedSchemas.ofAnyType(
                         registry, topic == null || topic.isEmpty() ? null : topic + "-" + side.word, input -> {
                             AvroPayload avro = new AvroPayload(input, side.unread);
                             return new Framed<>(avro, prepare.apply(avro.type()), avro.heapBytes());

@@ -6,6 +6,7 @@ import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.Utf8;
 import io.github.oidmint.format.confluent.Framing;
+import io.github.oidmint.format.confluent.KeyFraming;
 import io.github.oidmint.format.json.JsonScanner;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
@@ -53,7 +54,7 @@ final class JsonKeys implements KeyReader {
     }
 
     private static String plainShape(byte[] key, Headers headers) {
-        if (RegistryKeys.header(headers) != null || hasLikelyPrefix(key)) {
+        if (KeyFraming.header(headers) != null || hasLikelyPrefix(key)) {
             return KeyShape.FRAMED;
         }
         for (byte each : key) {

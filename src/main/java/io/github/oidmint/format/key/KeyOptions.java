@@ -2,6 +2,7 @@ package io.github.oidmint.format.key;
 
 import io.github.oidmint.Internal;
 import io.github.oidmint.SetupException;
+import io.github.oidmint.format.confluent.KeyFraming;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.registry.SchemaId;
 import io.github.oidmint.registry.SchemaRegistry;
@@ -43,11 +44,11 @@ public record KeyOptions(
         if (given != null) {
             return given;
         }
-        SchemaId id = firstKey == null || firstKey.length == 0 ? null : RegistryKeys.schemaId(firstKey, headers);
+        SchemaId id = firstKey == null || firstKey.length == 0 ? null : KeyFraming.schemaId(firstKey, headers);
         if (id == null) {
             return KeyFormat.json();
         }
-        String subject = RegistryKeys.subject(topic);
+        String subject = KeyFraming.subject(topic);
         if (registry != null && isOfSubject(registry, id, subject)) {
             return typeNames ? KeyFormat.registryWithTypeNames(registry) : KeyFormat.registry(registry);
         }

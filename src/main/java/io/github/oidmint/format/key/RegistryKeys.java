@@ -5,32 +5,23 @@ import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.avro.WriterSchema;
 import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.format.confluent.InputSchema;
+import io.github.oidmint.format.confluent.KeyFraming;
 import io.github.oidmint.format.confluent.PreparedSchemas;
 import io.github.oidmint.format.confluent.SchemaTrees;
 import io.github.oidmint.format.confluent.UnusableSchemaException;
-import io.github.oidmint.format.protobuf.KeyMessages;
-import io.github.oidmint.format.protobuf.ProtobufFormat;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.registry.SchemaId;
 import io.github.oidmint.registry.SchemaRegistry;
-import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.Schema;
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** A key's value is the datum behind a registry's prefix, whichever schema that names. */
 final class RegistryKeys implements KeyReader {
-    private static final String HEADER = "__key_schema_id";
-
     /** Avro's and Protobuf's models take up to about half of this for each character of a schema. */
     private static final int BYTES_PER_CHAR = 64;
-
-    private static final int MAX_CACHED_MESSAGES = 16;
 
     private final String label;
     private final SchemaRegistry registry;
@@ -54,40 +45,32 @@ final class RegistryKeys implements KeyReader {
         this.label = label;
         this.registry = registry;
         this.typeNames = typeNames;
-        this.schemas = PreparedSchemas.ofKeys(registry, topic.isEmpty() ? null : subject(topic), this::prepare);
-    }
-
-    static String subject(String topic) {
-        return topic + "-key";
-    }
-
-    /** The schema that a key names, or null if it does not look framed. */
-    static @Nullable SchemaId schemaId(byte[] key, Headers headers) {
-        return Framing.schemaIdIn(Objects.requireNonNullElse(header(headers), key));
+        this.schemas =
+                PreparedSchemas.ofAnyType(registry, topic.isEmpty() ? null : KeyFraming.subject(topic), this::prepare);
     }
 
     @Override
     public byte[] valueOf(byte @Nullable [] key, Headers headers) {
         byte[] bytes = BytesKeys.require(key);
-        return schemaOf(bytes, headers).data().valueOf(bytes, header(headers));
+        return schemaOf(bytes, headers).data().valueOf(bytes, KeyFraming.header(headers));
     }
 
     /** With type names, a topic has keys of several types, and so no one shape. */
     @Override
     public Key read(byte @Nullable [] key, Headers headers) {
         byte[] bytes = BytesKeys.require(key);
-        byte[] header = header(headers);
+        byte[] header = KeyFraming.header(headers);
         Prepared schema = schemaOf(bytes, headers);
         byte[] value = schema.data().valueOf(bytes, header);
         return new Key(value, typeNames ? KeyShape.UNKNOWN : schema.shape().of(header == null ? bytes : header));
     }
 
     private Prepared schemaOf(byte[] key, Headers headers) {
-        SchemaId id = schemaId(key, headers);
+        SchemaId id = KeyFraming.schemaId(key, headers);
         if (id == null) {
             throw new BadRecordException(
                     Reason.MALFORMED,
-                    "The key does not name its schema, in a prefix or in the header " + HEADER
+                    "The key does not name its schema, in a prefix or in the header " + KeyFraming.HEADER
                             + ". Produce it with a Schema Registry serializer.");
         }
         try {
@@ -110,7 +93,7 @@ final class RegistryKeys implements KeyReader {
             return KeyReader.super.valueOfGiven(key);
         }
         BytesKeys.require(key);
-        return isMessage(key) ? key : Objects.requireNonNullElse(JsonKeys.canonicalIfObject(key), key);
+        return ProtobufKeys.isMessage(key) ? key : Objects.requireNonNullElse(JsonKeys.canonicalIfObject(key), key);
     }
 
     @Override
@@ -128,7 +111,7 @@ final class RegistryKeys implements KeyReader {
         return switch (input.stored().type()) {
             case RegistrySchema.AVRO -> avro(input);
             case "JSON" -> new Prepared(json(text), jsonShape(text), BYTES_PER_CHAR * input.chars());
-            case "PROTOBUF" -> new Prepared(protobuf(text), new MessageShapes(text), BYTES_PER_CHAR * input.chars());
+            case "PROTOBUF" -> protobuf(input);
             default ->
                 throw UnusableSchemaException.unsupported(
                         "is not Avro, JSON Schema or Protobuf. Produce keys in one of those.");
@@ -158,7 +141,7 @@ final class RegistryKeys implements KeyReader {
             if (datum[0] == 'n') {
                 throw KeyFaults.noKey("JSON's null");
             }
-            return named(title, datum, 0);
+            return ValueWriter.named(title, datum, 0);
         };
     }
 
@@ -172,88 +155,8 @@ final class RegistryKeys implements KeyReader {
         }
     }
 
-    /** Parses the schema only when a shape is asked for, since a key's value needs none of Protobuf's libraries. */
-    private final class MessageShapes implements Shape {
-        private final String schema;
-        private final Map<ByteBuffer, String> byIndexes = new ConcurrentHashMap<>();
-        private KeyMessages.@Nullable Names messages;
-        private boolean isUnreadable;
-
-        MessageShapes(String schema) {
-            this.schema = schema;
-        }
-
-        @Override
-        public String of(byte[] prefix) {
-            int from = Framing.prefixLength(prefix);
-            byte[] indexes = Arrays.copyOfRange(prefix, from, KeyMessages.skipIndexes(prefix, from));
-            String known = byIndexes.get(ByteBuffer.wrap(indexes));
-            return known != null ? known : find(indexes);
-        }
-
-        private synchronized String find(byte[] indexes) {
-            if (isUnreadable) {
-                return KeyShape.UNKNOWN;
-            }
-            try {
-                messages = messages == null ? messageNames(schema) : messages;
-                String shape = KeyShape.ofNumbers(messages.fieldNumbersAt(indexes, 0));
-                if (byIndexes.size() < MAX_CACHED_MESSAGES) {
-                    byIndexes.put(ByteBuffer.wrap(indexes), shape);
-                }
-                return shape;
-            } catch (UnusableSchemaException | BadRecordException e) {
-                // A key's value does not depend on its schema.
-                isUnreadable = messages == null;
-                return KeyShape.UNKNOWN;
-            }
-        }
-    }
-
-    private Data protobuf(String schema) {
-        KeyMessages.Names names = typeNames ? messageNames(schema) : null;
-        return (key, header) -> {
-            byte[] prefix = header == null ? key : header;
-            int indexes = Framing.prefixLength(prefix);
-            int start;
-            String name;
-            try {
-                int indexesEnd = KeyMessages.skipIndexes(prefix, indexes);
-                start = header == null ? indexesEnd : 0;
-                KeyMessages.requireMessage(key, start);
-                name = names == null ? "" : names.at(prefix, indexes);
-            } catch (BadRecordException e) {
-                throw KeyFaults.ofKey(e, "Protobuf");
-            }
-            return named(name, key, start);
-        };
-    }
-
-    private KeyMessages.Names messageNames(String schema) {
-        // It names the library that the application lacks, if there is one.
-        ProtobufFormat.of(registry);
-        return new KeyMessages.Names(schema);
-    }
-
-    private static byte[] named(String typeName, byte[] datum, int start) {
-        ValueWriter out = new ValueWriter(datum.length - start + (typeName.isEmpty() ? 0 : typeName.length() + 1));
-        out.typeName(typeName);
-        out.put(datum, start, datum.length);
-        return out.toBytes();
-    }
-
-    private static boolean isMessage(byte[] bytes) {
-        try {
-            KeyMessages.requireMessage(bytes, 0);
-            return true;
-        } catch (BadRecordException e) {
-            return false;
-        }
-    }
-
-    /** As Confluent's deserializers have it: only the last such header counts, and only if it is not null. */
-    static byte @Nullable [] header(Headers headers) {
-        Header last = headers.lastHeader(HEADER);
-        return last == null ? null : last.value();
+    private Prepared protobuf(InputSchema input) {
+        ProtobufKeys keys = new ProtobufKeys(input.stored().text(), registry, typeNames);
+        return new Prepared(keys::valueOf, keys::shapeOf, BYTES_PER_CHAR * input.chars());
     }
 }

@@ -21,6 +21,14 @@ final class ValueWriter {
         bytes = new byte[Math.min(expectedBytes, KeyReader.MAX_BYTES)];
     }
 
+    /** The value of a datum that runs from {@code start} to its end and is not respelled, behind its {@link #typeName}. */
+    static byte[] named(String typeName, byte[] datum, int start) {
+        ValueWriter out = new ValueWriter(datum.length - start + (typeName.isEmpty() ? 0 : typeName.length() + 1));
+        out.typeName(typeName);
+        out.put(datum, start, datum.length);
+        return out.toBytes();
+    }
+
     byte[] toBytes() {
         return size == bytes.length ? bytes : Arrays.copyOf(bytes, size);
     }
