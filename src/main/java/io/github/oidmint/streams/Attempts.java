@@ -71,7 +71,7 @@ public final class Attempts {
                 throw new BadRecordException(
                         Reason.OVERTAKEN,
                         "The record was resent after a later one with its key may have passed. It has its own id or is a tombstone, so it could undo that one."
-                                + " If it is out of date, skip this letter. If not, name the letter in the file of 'dead-letters resend --mended'.");
+                                + " If it is out of date, skip this letter. If not, name the letter in the file of mended records that 'dead-letters resend' takes.");
             }
             if (record.headers().lastHeader(DeadLetters.ATTEMPT) != null
                     && own != null
@@ -84,7 +84,7 @@ public final class Attempts {
                     throw new BadRecordException(
                             Reason.REPEATED,
                             "The record was resent for another application that reads this topic, so it repeats an earlier one."
-                                    + " If this route has had that one, skip this letter. If not, name the letter in the file of 'dead-letters resend --mended'.");
+                                    + " If this route has had that one, skip this letter. If not, name the letter in the file of mended records that 'dead-letters resend' takes.");
                 }
             }
             return forNewRecords.decide(keyValue, own, record);
