@@ -4,6 +4,7 @@ import io.github.oidmint.SetupException;
 import io.github.oidmint.config.Route;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.service.clients.KeyMapTuning;
+import io.github.oidmint.streams.setup.RocksDbLibrary;
 import io.github.oidmint.streams.setup.StateDir;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -13,7 +14,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import org.apache.kafka.common.utils.Utils;
-import org.rocksdb.NativeLibraryLoader;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -35,7 +35,6 @@ record StateDirLock(Path path, FileChannel lock) implements AutoCloseable {
             throw StateDir.unwritable(stateDir, e);
         }
         try {
-
             folder.loadRocksDb(applicationId);
         } catch (RuntimeException e) {
             folder.close();
@@ -50,12 +49,9 @@ record StateDirLock(Path path, FileChannel lock) implements AutoCloseable {
         return folder;
     }
 
-    /** Left to itself, RocksDB would leave another copy of its library in the temporary folder at each crash. */
     private void loadRocksDb(String applicationId) {
         try {
-            Path library = Files.createDirectories(path.resolve(applicationId + ".native"));
-            NativeLibraryLoader.getInstance()
-                    .loadLibrary(library.toAbsolutePath().toString());
+            RocksDbLibrary.load(path.resolve(applicationId + ".native"));
         } catch (IOException e) {
             throw StateDir.unwritable(path, e);
         } catch (UnsatisfiedLinkError e) {

@@ -22,7 +22,6 @@ import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
 import org.rocksdb.IndexType;
 import org.rocksdb.LRUCache;
-import org.rocksdb.NativeLibraryLoader;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
@@ -61,10 +60,7 @@ public final class KeyTable implements AutoCloseable {
             Utils.delete(folder.toFile());
             Files.createDirectories(folder);
             resources.push(() -> Utils.delete(folder.toFile()));
-            // Left to itself, RocksDB would leave another copy of its library in the temporary folder at each crash.
-            NativeLibraryLoader.getInstance()
-                    .loadLibrary(System.getenv().getOrDefault("ROCKSDB_SHAREDLIB_DIR", folder.toString()));
-            RocksDB.loadLibrary();
+            RocksDbLibrary.load(folder);
             unlogged = held(new WriteOptions()).setDisableWAL(true);
             rows = held(RocksDB.open(options(), folder.resolve("rows").toString()));
         } catch (IOException | RocksDBException | UnsatisfiedLinkError e) {
