@@ -25,7 +25,14 @@ public final class Debezium {
             UNAVAILABLE_HSTORE,
             UNAVAILABLE_HSTORE.replace("\"", "\\\""));
 
+    private static final byte[] TRUE = {'t', 'r', 'u', 'e'};
+
     private Debezium() {}
+
+    /** Whether this text, as the value of {@link #DELETED}, says that the row is deleted. */
+    public static boolean saysDeleted(byte[] text, int from, int to) {
+        return Arrays.equals(text, from, to, TRUE, 0, TRUE.length);
+    }
 
     /** Whether this text says what happened to a row: created, read, updated, deleted, truncated, or a message. */
     public static boolean isOpCode(byte[] text, int from, int to) {

@@ -26,7 +26,8 @@ import org.jspecify.annotations.Nullable;
 /** Turns one input record into its output record: checks it, puts its id in, and makes sure that the output topic takes it. */
 @Internal
 public final class Enricher {
-    private static final String OLD_KEY_HEADER = "oidmint.key";
+    /** Holds the input's key, on an output record whose key is made from its id. */
+    public static final String OLD_KEY_HEADER = "oidmint.key";
 
     private final RouteConfig route;
     private final Splicer splicer;

@@ -6,7 +6,6 @@ import io.github.oidmint.format.FormatGuess;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.Shapes;
 import io.github.oidmint.format.Splicer;
-import java.util.Arrays;
 
 /**
  * A position in one Avro datum, and the walk that checks it. It accepts what Avro's own decoder does, but allocates
@@ -15,7 +14,6 @@ import java.util.Arrays;
 final class AvroReader {
     private static final int INT_BYTES = 5;
     private static final int LONG_BYTES = 10;
-    private static final byte[] TRUE = {'t', 'r', 'u', 'e'};
 
     private final byte[] bytes;
     private int position;
@@ -64,7 +62,7 @@ final class AvroReader {
             case MAP -> skipItems(layout.parts[0], true, enter(level));
             case RECORD -> skipFields(layout.parts, enter(level));
             case DELETED_TEXT ->
-                marks |= Arrays.equals(bytes, take(readLength()), position, TRUE, 0, TRUE.length) ? Shapes.DELETED : 0;
+                marks |= Debezium.saysDeleted(bytes, take(readLength()), position) ? Shapes.DELETED : 0;
             case DELETED_FLAG -> marks |= bytes[take(1)] == 1 ? Shapes.DELETED : 0;
         }
     }
@@ -135,7 +133,7 @@ final class AvroReader {
         if ((doubled & 0x81) == 0 && doubled >> 1 < bytes.length - position) {
             int from = position + 1;
             position = from + (doubled >> 1);
-            // Each of its forms that Avro can have is that short.
+            // In Avro, every form of Debezium's placeholder is that short.
             if (Debezium.isUnavailable(bytes, from, position)) {
                 marks |= Shapes.UNAVAILABLE;
             }

@@ -55,8 +55,6 @@ public final class BsonScanner {
     /** More than Debezium's {@code source} has before its connector and version. */
     private static final int MAX_NAMES = 32;
 
-    private static final byte[] TRUE = {'t', 'r', 'u', 'e'};
-
     private final byte[] bson;
     private final byte[] idName;
     private int idCount;
@@ -145,7 +143,7 @@ public final class BsonScanner {
             case OP -> marks |= type == STRING && Debezium.isOpCode(bson, text, end - 1) ? Shapes.OP_CODE : 0;
             case DELETED -> {
                 boolean isTrue = type == STRING
-                        ? Arrays.equals(bson, text, end - 1, TRUE, 0, TRUE.length)
+                        ? Debezium.saysDeleted(bson, text, end - 1)
                         : type == BOOLEAN && bson[value] == 1;
                 marks |= isTrue ? Shapes.DELETED : 0;
             }

@@ -21,7 +21,7 @@ public final class KeyMessages {
         long count = in.index();
         for (long step = 0; step != count; step++) {
             if (count < 0 || in.index() < 0) {
-                throw noMessage(from);
+                throw WireReader.noMessage(from);
             }
         }
         return in.position();
@@ -41,14 +41,10 @@ public final class KeyMessages {
         WireReader in = new WireReader(message, 0);
         while (in.hasMore()) {
             int tag = in.tag();
-            numbers.add(tag >>> 3);
+            numbers.add(WireReader.number(tag));
             in.skipValue(tag, 1);
         }
         return numbers;
-    }
-
-    private static BadRecordException noMessage(int at) {
-        return WireReader.malformed("has message indexes that name no message of its schema", at);
     }
 
     /** The full names and the field numbers of one schema's messages. Thread-safe. */
@@ -85,7 +81,7 @@ public final class KeyMessages {
             for (long step = 0; step < Math.max(count, 1); step++) {
                 long index = count == 0 ? 0 : in.index();
                 if (index >= choices.size()) {
-                    throw noMessage(from);
+                    throw WireReader.noMessage(from);
                 }
                 DescriptorProto message = choices.get((int) index);
                 path.add(message);

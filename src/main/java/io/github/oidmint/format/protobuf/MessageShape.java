@@ -18,7 +18,6 @@ import java.util.function.Function;
  * @param deletedNumber of the field {@code __deleted}, or 0
  */
 record MessageShape(int schemaMarks, int deletedNumber) {
-    private static final byte[] TRUE = {'t', 'r', 'u', 'e'};
     private static final byte[] WRAPPED_TRUE_TEXT = {0x0a, 4, 't', 'r', 'u', 'e'};
     private static final byte[] WRAPPED_TRUE_FLAG = {0x08, 1};
     private static final int FIRST_FIELD_DELIMITED = 0x0a;
@@ -61,7 +60,7 @@ record MessageShape(int schemaMarks, int deletedNumber) {
         int from = in.skipDelimited();
         int to = in.position();
         if (isDeletedField
-                && (is(TRUE, value, from, to)
+                && (Debezium.saysDeleted(value, from, to)
                         || is(WRAPPED_TRUE_TEXT, value, from, to)
                         || is(WRAPPED_TRUE_FLAG, value, from, to))) {
             return Shapes.DELETED;

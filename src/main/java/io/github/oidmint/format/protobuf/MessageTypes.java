@@ -83,7 +83,7 @@ final class MessageTypes implements FramedSplicer.Payloads {
         for (long step = 0; step != count; step++) {
             long index = count < 0 ? -1 : in.index();
             if (index < 0 || index >= choices.length) {
-                throw WireReader.malformed("has message indexes that name no message of its schema", start);
+                throw WireReader.noMessage(start);
             }
             node = choices[(int) index];
             choices = node.nested;

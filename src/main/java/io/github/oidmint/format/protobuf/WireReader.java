@@ -117,7 +117,11 @@ final class WireReader {
         throw malformed("has a varint of more than ten bytes", position);
     }
 
-    static BadRecordException malformed(String fault, int at) {
+    static BadRecordException noMessage(int indexesAt) {
+        return malformed("has message indexes that name no message of its schema", indexesAt);
+    }
+
+    private static BadRecordException malformed(String fault, int at) {
         return new BadRecordException(
                 Reason.MALFORMED,
                 "The Protobuf %s, at byte %s. Produce it with a Schema Registry Protobuf serializer."

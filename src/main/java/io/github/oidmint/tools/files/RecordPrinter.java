@@ -11,9 +11,9 @@ import static java.util.stream.Collectors.toList;
 
 import io.github.oidmint.config.Format;
 import io.github.oidmint.format.Utf8;
+import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.registry.SchemaRegistry;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +25,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives one line of JSON for each record of a topic. No value makes it fail; a registry that will not answer does. */
 public final class RecordPrinter {
-    private static final int ID_DIGITS = 24;
-
     private final List<ValuePrinter> printers;
     private final boolean mayBeKeyMap;
 
@@ -51,7 +49,7 @@ public final class RecordPrinter {
             return "null";
         }
         // Before JSON, which would take some ids for numbers.
-        if (mayBeKeyMap && isId(value)) {
+        if (mayBeKeyMap && ObjectId.readHex(value, 0, value.length) != null) {
             return text(value);
         }
         for (ValuePrinter printer : printers) {
@@ -61,10 +59,6 @@ public final class RecordPrinter {
             }
         }
         return base64(value);
-    }
-
-    private static boolean isId(byte[] value) {
-        return value.length == ID_DIGITS && new String(value, UTF_8).chars().allMatch(HexFormat::isHexDigit);
     }
 
     /** The value with its key, headers, partition and offset. */

@@ -13,6 +13,7 @@ import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicScan;
+import io.github.oidmint.streams.Enricher;
 import io.github.oidmint.streams.OutputKey;
 import io.github.oidmint.streams.setup.KeyFormatDecision;
 import io.github.oidmint.streams.setup.KeyTable;
@@ -30,7 +31,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Each key's latest id on a route's output: the last in its partition, and among partitions the one with the latest timestamp. */
 public final class OutputKeys implements KeySource {
-    private static final String OLD_KEY_HEADER = "oidmint.key";
     private static final byte[] ANY_SPELLING = {};
     private static final String WAY_ON =
             " Import a file of all keys instead, or add --partial, with which the keys that are left out get new ids.";
@@ -139,7 +139,7 @@ public final class OutputKeys implements KeySource {
      * the header is an earlier route's.
      */
     private byte @Nullable [] inputKey(ConsumerRecord<byte[], byte[]> record, @Nullable ObjectId id) {
-        Header old = record.headers().lastHeader(OLD_KEY_HEADER);
+        Header old = record.headers().lastHeader(Enricher.OLD_KEY_HEADER);
         boolean isFromId = id == null
                 ? route.outputKey() != null
                 : Stream.of(OutputKey.ID, OutputKey.MONGODB)

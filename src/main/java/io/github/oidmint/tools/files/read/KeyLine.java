@@ -60,7 +60,7 @@ public record KeyLine(byte[] key, ObjectId id, boolean isAdopted) {
     private static ObjectId id(JsonNode node) {
         JsonNode digits = node.size() == 1 && node.has("$oid") ? node.path("$oid") : node;
         byte[] text = digits.isTextual() ? digits.textValue().getBytes(UTF_8) : new byte[0];
-        ObjectId id = text.length == 2 * ObjectId.BYTES
+        ObjectId id = text.length == ObjectId.HEX_DIGITS
                 ? OwnId.ofText(text, 0, text.length).id()
                 : null;
         if (id == null) {
