@@ -38,8 +38,8 @@ final class Claimer {
     }
 
     private void take(Claim claim) {
-        // Only after a loss is the log's first claim not that of the real process number. So later starts learn of it
-        // too.
+        // Only after a loss is the log's first claim not that of the real process number.
+        // So later starts learn of the loss too.
         followsLoss |= taken.isEmpty() && claim.pid() > 0 && claim.node().process() != (claim.pid() & Node.MAX_PROCESS);
         if (taken.add(claim.node()) && claim.token().equals(wanted.token())) {
             won = claim.node();

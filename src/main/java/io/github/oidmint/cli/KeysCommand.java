@@ -86,8 +86,7 @@ final class KeysCommand {
         }
 
         private static byte[] bytesOf(String word, int number) throws IOException {
-            // Java puts this for the bytes that the locale cannot decode, so the key is no longer the one that was
-            // typed.
+            // Java puts this for the bytes that the locale cannot decode, so the typed key is lost.
             if (word.contains("\uFFFD")) {
                 throw new ConfigException(
                         "Key %s is not text in this locale. Set LC_ALL=C.UTF-8, or write it as {\"$base64\":\"...\"}."

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param name empty for the one route of a process that names none
  * @param defaultId empty if the application id was given
- * @param registry null unless the format needs one
+ * @param registry null unless the format needs one, or can use the one that is set
  */
 public record Route(
         String name,

@@ -128,7 +128,7 @@ public record ServiceConfig(Settings settings, List<Route> routes) {
         return routes.stream().filter(route -> route.config().ids().needsNode()).toList();
     }
 
-    /** The route through whose connection the node is claimed. Empty if all have offset ids, which need no node. */
+    /** The route through whose connection the node is claimed. Empty if all have offset ids or hash ids, which need no node. */
     public Optional<Route> claimant() {
         return routesWithNode().stream().findFirst();
     }

@@ -331,8 +331,8 @@ public final class Settings {
     /** The settings for Kafka's clients, in a new map. Needs {@code --bootstrap-server}. */
     public Map<String, Object> kafka() {
         Map<String, Object> kafka = clientSettings(key -> !HttpSchemaRegistry.isSetting(key));
-        // An unset variable gives an empty value. Streams would make "-1" of an empty group.instance.id, in every
-        // replica.
+        // An unset variable gives an empty value.
+        // Streams would make "-1" of an empty group.instance.id, in every replica.
         kafka.entrySet()
                 .removeIf(setting -> setting.getValue().equals("")
                         && Spelling.isClientSetting(setting.getKey())

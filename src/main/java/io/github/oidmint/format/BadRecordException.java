@@ -8,7 +8,7 @@ import io.github.oidmint.Internal;
  */
 @Internal
 public final class BadRecordException extends RuntimeException {
-    /** For the JSON value {@code null}. Key ids take it for a tombstone instead. */
+    /** For the JSON value {@code null}. Key ids and hash ids take it for a tombstone instead. */
     @SuppressWarnings("StaticAssignmentOfThrowable") // It has no stack trace.
     public static final BadRecordException JSON_NULL = new BadRecordException(
             Reason.NOT_A_DOCUMENT,

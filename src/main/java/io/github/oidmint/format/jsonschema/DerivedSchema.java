@@ -47,8 +47,7 @@ final class DerivedSchema {
         Bundle bundle = new Bundle(input);
         DerivedSchema derived = new DerivedSchema(bundle, idField);
         ObjectNode root = derived.admit(bundle.references().root(), 1, new HashSet<>());
-        // Beside a union, Confluent's Connect converter reads only the root's own properties, and drops all other
-        // fields.
+        // Beside a union, Confluent's Connect converter reads only the root's own properties, and drops the rest.
         if (root.has("properties") || !(root.has("oneOf") || root.has("anyOf"))) {
             derived.declare(root);
         }

@@ -78,8 +78,8 @@ record MessageSplice(
                             ? "Another field of the id's oneof is set, and the id would clear it. Move the id out of the oneof."
                             : "The id field is not set, or empty, and its type cannot hold an ObjectId. Make it one string, or take it out of the schema.");
         }
-        // An empty field is as good as none, so the id goes last, where it wins. Any other is replaced with its tag and
-        // length.
+        // An empty field is as good as none, so the id goes last, where it wins.
+        // Any other is replaced with its tag and length.
         return idFrom == idTo
                 ? new Checked(indexes, indexesFrom, indexesTo, value, start, value.length, value.length, own)
                 : new Checked(indexes, indexesFrom, indexesTo, value, start, idTag, idTo, own);

@@ -30,7 +30,7 @@ public final class Metrics implements AutoCloseable {
     private final PrometheusMeterRegistry registry = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final JvmGcMetrics collections = new JvmGcMetrics();
 
-    /** The warnings are those of the process, which a route with no name shares. The generator is null with offset ids. */
+    /** The warnings are those of the process, which a route with no name shares. The generator is null if no route needs a node. */
     public Metrics(List<RouteMonitor> routes, Warnings warnings, @Nullable ObjectIdGenerator generator) {
         routes.forEach(this::add);
         if (routes.get(0).route().isNamed()) {
