@@ -58,7 +58,7 @@ final class JsonKeys implements KeyReader {
             return KeyShape.FRAMED;
         }
         for (byte each : key) {
-            if (each >= 0 && each < ' ' && !CanonicalJson.isSpace(each)) {
+            if (each >= 0 && each < ' ' && !isSpace(each)) {
                 return KeyShape.BINARY;
             }
         }
@@ -152,9 +152,13 @@ final class JsonKeys implements KeyReader {
         return at + part.length <= bytes.length && Arrays.equals(bytes, at, at + part.length, part, 0, part.length);
     }
 
+    private static boolean isSpace(byte next) {
+        return next == ' ' || next == '\n' || next == '\r' || next == '\t';
+    }
+
     private static int skipSpace(byte[] bytes, int from) {
         int at = from;
-        while (at < bytes.length && CanonicalJson.isSpace(bytes[at])) {
+        while (at < bytes.length && isSpace(bytes[at])) {
             at++;
         }
         return at;

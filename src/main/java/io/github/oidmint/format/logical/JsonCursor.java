@@ -182,6 +182,17 @@ public final class JsonCursor {
     private int numberEnd() {
         byte first = peek();
         require(first == '-' || (first >= '0' && first <= '9'), "a number");
+        return wordEnd();
+    }
+
+    /** Steps over a number or a literal, and returns the position after it. */
+    public int skipWord() {
+        peek();
+        at = wordEnd();
+        return at;
+    }
+
+    private int wordEnd() {
         int end = at + 1;
         while (end < json.length && json[end] > ' ' && json[end] != ',' && json[end] != ']' && json[end] != '}') {
             end++;
