@@ -163,7 +163,7 @@ final class KeysCommand {
                     cluster,
                     route.config(),
                     StoredFormats.ofOutput(route.isNamed() ? settings.ofRoute(route.name()) : settings),
-                    settings.get(Options.PARTIAL) || !path.isEmpty(),
+                    settings.get(Options.PARTIAL),
                     line -> {
                         console.clearProgress();
                         console.err().println(line);

@@ -78,7 +78,7 @@ public final class Enricher {
             return null;
         }
         byte[] keyValue = knownKeyValue == null && route.ids().followsKeys()
-                ? keys.valueOf(in.key(), in.headers())
+                ? keys.valueOf(in.key(), in.value(), in.headers())
                 : knownKeyValue;
         Document document = in.value() == null ? null : check(in.key(), in.value(), in.headers());
         Decision decision = ids.decide(keyValue, document == null ? null : document.ownId(), in);

@@ -50,7 +50,7 @@ final class RepartitionProcessor implements Processor<byte[], byte[], byte[], Or
         Record<byte[], byte[]> out;
         String sink = RouteTopology.TO_INNER;
         try {
-            byte[] keyValue = topology.patiently(() -> keys.valueOf(in.key(), in.headers()));
+            byte[] keyValue = topology.patiently(() -> keys.valueOf(in.key(), in.value(), in.headers()));
             out = new InnerRecord(in, origin.partition(), origin.offset())
                     .toInner(keyValue, task.currentSystemTimeMs());
             inner.requireFits(out.key(), out.value(), out.headers(), "inner");

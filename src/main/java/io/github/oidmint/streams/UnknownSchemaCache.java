@@ -136,7 +136,14 @@ final class UnknownSchemaCache {
         return new KeyReader() {
             @Override
             public byte[] valueOf(byte @Nullable [] key, Headers headers) {
-                return key == null ? keys.valueOf(null, headers) : life.check(key, () -> keys.valueOf(key, headers));
+                return valueOf(key, null, headers);
+            }
+
+            @Override
+            public byte[] valueOf(byte @Nullable [] key, byte @Nullable [] document, Headers headers) {
+                return key == null
+                        ? keys.valueOf(null, headers)
+                        : life.check(key, () -> keys.valueOf(key, document, headers));
             }
 
             @Override

@@ -122,6 +122,19 @@ class KeyVerbsIT {
     }
 
     @Test
+    void anImportFromTheOutputGivesAnOwnIdOnlyToItsLatestKey() {
+        String document = "{\"_id\":{\"$oid\":\"" + OWN_ID + "\"}}";
+        long now = System.currentTimeMillis();
+        TestCluster.createTopic(pipeline.output(), 2, Map.of());
+        TestCluster.send(Stream.of(
+                new ProducerRecord<>(pipeline.output(), 0, now - 1, "old".getBytes(UTF_8), document.getBytes(UTF_8)),
+                new ProducerRecord<>(pipeline.output(), 1, now, "new".getBytes(UTF_8), document.getBytes(UTF_8))));
+
+        assertThat(keys("import", "--from-output").err()).contains("has 1 key(s)");
+        assertThat(keys("lookup", "old", "new").out().lines()).containsExactly("", OWN_ID);
+    }
+
+    @Test
     @Tag("ecosystem")
     void seedsTheMapFromAnExportOfMongoDb() throws IOException {
         Files.writeString(folder.resolve("posts.json"), "{\"_id\":{\"$oid\":\"" + OWN_ID + "\"},\"slug\":\"a\"}\n");

@@ -39,9 +39,10 @@ final class KeyValue {
         };
     }
 
-    /** Reads the next column's value. */
-    void add(ConnectType type, JsonCursor in) {
+    /** Reads the next column's value, and returns whether it is spelled as text. */
+    boolean add(ConnectType type, JsonCursor in) {
         item(type, in, 1);
+        return text.charAt(text.length() - 1) == '"';
     }
 
     byte[] toBytes() {

@@ -33,7 +33,13 @@ final class Row implements Document {
         return switch (BsonType.findByValue(bytes[0])) {
             case NULL -> OwnId.ABSENT;
             case STRING -> OwnId.ofText(bytes, data, element.size() - 1);
-            case BINARY -> bytes[data] == 0 ? OwnId.ofBytes(bytes, data + 1, element.size()) : OwnId.OTHER;
+            case BINARY -> {
+                if (bytes[data] == 0) {
+                    yield OwnId.ofBytes(bytes, data + 1, element.size());
+                }
+                // The only other subtype that a column has is a UUID's.
+                yield OwnId.isBinaryPlaceholder(bytes, data + 1, element.size()) ? OwnId.ABSENT : OwnId.OTHER;
+            }
             default -> OwnId.OTHER;
         };
     }

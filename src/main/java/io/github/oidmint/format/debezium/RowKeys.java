@@ -12,7 +12,10 @@ import io.github.oidmint.format.logical.LogicalType;
 import io.github.oidmint.format.logical.UnfitValueException;
 import io.github.oidmint.registry.OneLine;
 import io.github.oidmint.registry.SchemaRegistry;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
 import java.util.function.Function;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -25,9 +28,11 @@ final class RowKeys implements KeyReader {
     private static final byte[] ENVELOPE = "{\"schema\":{".getBytes(US_ASCII);
 
     private final Payloads<ConnectType> payloads;
+    private final Payloads<ConnectType> events;
 
     RowKeys(@Nullable SchemaRegistry registry, @Nullable String topic) {
         payloads = new Payloads<>(Payloads.Side.KEY, registry, topic, Function.identity());
+        events = new Payloads<>(Payloads.Side.VALUE, registry, topic, Function.identity());
     }
 
     @Override
@@ -41,7 +46,7 @@ final class RowKeys implements KeyReader {
         JsonCursor in = payload.at(payload.start);
         KeyValue value = new KeyValue();
         String column = null;
-        int count = 0;
+        List<String> shape = new ArrayList<>();
         try {
             ConnectType type = typeOf(payload);
             if (in.peek() == 'n' || (type.kind == ConnectType.Kind.STRUCT && type.fields.isEmpty())) {
@@ -49,25 +54,45 @@ final class RowKeys implements KeyReader {
             }
             if (type.kind == ConnectType.Kind.STRUCT && type.logical == LogicalType.NONE) {
                 JsonCursor[] columns = ConnectValues.fields(type, in);
-                count = columns.length;
                 for (int i = 0; i < columns.length; i++) {
                     column = type.fields.get(i).name;
-                    value.add(type.fields.get(i).type, columns[i]);
+                    shape.add(KeyShape.column(column, value.add(type.fields.get(i).type, columns[i])));
                 }
             } else if (payload.schema == null && in.peek() == '[') {
                 // It is a key's value already, as a user gives one.
                 for (boolean more = in.open('['); more; more = in.next()) {
-                    value.add(ConnectType.ANY, in);
-                    count++;
+                    shape.add(KeyShape.column(String.valueOf(shape.size()), value.add(ConnectType.ANY, in)));
                 }
             } else {
                 // A transform has taken the one column out of its struct.
-                value.add(type, in);
-                count = 1;
+                shape.add(KeyShape.column("0", value.add(type, in)));
             }
-            return new Key(value.toBytes(), KeyShape.ofColumns(count));
+            return new Key(value.toBytes(), KeyShape.ofColumns(shape));
         } catch (UnfitValueException e) {
             throw unreadable(column, e);
+        }
+    }
+
+    @Override
+    public Optional<Boolean> hasAny(List<String> columns, byte[] document, Headers headers) {
+        return rowOf(document, headers)
+                .map(row ->
+                        row.fields.stream().anyMatch(field -> columns.contains(KeyShape.column(field.name, false))));
+    }
+
+    /** Empty also for an event that cannot be read, which becomes a dead letter later. */
+    private Optional<ConnectType> rowOf(byte[] document, Headers headers) {
+        try {
+            Payloads.Payload<ConnectType> event = events.read(document, headers);
+            if (event.schema != null) {
+                int after = event.schema.indexOf("after");
+                return after < 0 ? Optional.empty() : Optional.of(event.schema.fields.get(after).type);
+            }
+            return event.at(event.after).peek() == '{'
+                    ? Optional.of(ConnectType.ofMembers(event.json, event.after))
+                    : Optional.empty();
+        } catch (BadRecordException | UnusableSchemaException | UnfitValueException e) {
+            return Optional.empty();
         }
     }
 

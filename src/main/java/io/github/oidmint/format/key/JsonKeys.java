@@ -10,6 +10,7 @@ import io.github.oidmint.format.confluent.KeyFraming;
 import io.github.oidmint.format.json.JsonScanner;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,10 @@ final class JsonKeys implements KeyReader {
     private static final byte[] PAYLOAD = "{\"payload\":".getBytes(US_ASCII);
     private static final byte[] SCHEMA = ",\"schema\":".getBytes(US_ASCII);
     private static final byte[] NULL = "null".getBytes(US_ASCII);
+
+    private static final byte[][] ACCIDENTS = Stream.of("undefined", "[object Object]")
+            .map(text -> text.getBytes(US_ASCII))
+            .toArray(byte[][]::new);
 
     /** Registries count their ids up from a small number. */
     private static final int MAX_LIKELY_ID = (1 << 24) - 1;
@@ -57,12 +62,17 @@ final class JsonKeys implements KeyReader {
         if (KeyFraming.header(headers) != null || hasLikelyPrefix(key)) {
             return KeyShape.FRAMED;
         }
+        boolean mayBeNumber = true;
         for (byte each : key) {
             if (each >= 0 && each < ' ' && !isSpace(each)) {
                 return KeyShape.BINARY;
             }
+            mayBeNumber = mayBeNumber && "0123456789+-.eE".indexOf(each) >= 0;
         }
-        return Utf8.isValid(key, 0, key.length) ? KeyShape.TEXT : KeyShape.BINARY;
+        if (!Utf8.isValid(key, 0, key.length)) {
+            return KeyShape.BINARY;
+        }
+        return mayBeNumber || key[0] == '"' || key[0] == '[' ? KeyShape.TEXT : KeyShape.BARE_TEXT;
     }
 
     private static boolean hasLikelyPrefix(byte[] key) {
@@ -134,6 +144,11 @@ final class JsonKeys implements KeyReader {
         int length = first == value.length ? 0 : emptyLength(value, first);
         if (length > 0 && skipSpace(value, first + length) == value.length) {
             throw KeyFaults.noKey("JSON's null, {} or \"\", or an envelope of one of those");
+        }
+        for (byte[] accident : ACCIDENTS) {
+            if (Arrays.equals(value, accident)) {
+                throw KeyFaults.noKey("what JavaScript prints for a missing value or for an object");
+            }
         }
         return value;
     }

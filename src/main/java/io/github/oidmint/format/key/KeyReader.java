@@ -1,6 +1,8 @@
 package io.github.oidmint.format.key;
 
 import io.github.oidmint.Internal;
+import java.util.List;
+import java.util.Optional;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,16 @@ public interface KeyReader {
      * @throws io.github.oidmint.registry.RegistryUnavailableException if it may be read later
      */
     byte[] valueOf(byte @Nullable [] key, Headers headers);
+
+    /** The same for a record on its way through a route, whose document may tell more about its key. */
+    default byte[] valueOf(byte @Nullable [] key, byte @Nullable [] document, Headers headers) {
+        return valueOf(key, headers);
+    }
+
+    /** Whether the document has a field of one of these names, as {@link KeyShape#column} spells them. Empty if it does not tell. */
+    default Optional<Boolean> hasAny(List<String> columns, byte[] document, Headers headers) {
+        return Optional.empty();
+    }
 
     /** A key's value, and its {@link KeyShape}. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.

@@ -17,6 +17,7 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
@@ -29,12 +30,19 @@ public final class KeyShape {
     public static final String UNKNOWN = "";
 
     static final String TEXT = "text";
+
+    /** Text that is no JSON, and so has no envelope with the same value. */
+    static final String BARE_TEXT = "bare text";
+
     static final String BINARY = "binary";
     static final String NO_FIELDS = "no fields";
 
     /** Of a key in a registry's framing that is read as plain. It is stored as {@link #BINARY}. */
     static final String FRAMED = "framed";
 
+    private static final String STRING = "a string";
+    private static final String IS_TEXT = ":text";
+    private static final String COLUMNS = "columns ";
     private static final String NUMBERS = "field numbers ";
 
     /** Ends the walk of a recursive schema. */
@@ -44,8 +52,30 @@ public final class KeyShape {
 
     private KeyShape() {}
 
-    public static String ofColumns(int count) {
-        return count == 1 ? "1 column" : count + " columns";
+    /** For a table's key, from each {@link #column} in the key's order. */
+    public static String ofColumns(List<String> columns) {
+        return COLUMNS + String.join(",", columns);
+    }
+
+    public static String column(String name, boolean isText) {
+        return name.replace(',', '_').replace(':', '_') + (isText ? IS_TEXT : "");
+    }
+
+    /** The names of the columns of the known shape that the other one lacks, as {@link #column} spells them. */
+    public static List<String> formerColumns(String known, String seen) {
+        List<String> former = new ArrayList<>(names(columns(known)));
+        former.removeAll(names(columns(seen)));
+        return former;
+    }
+
+    private static List<String> columns(String shape) {
+        return shape.startsWith(COLUMNS)
+                ? List.of(shape.substring(COLUMNS.length()).split(",", -1))
+                : List.of();
+    }
+
+    private static List<String> names(List<String> columns) {
+        return columns.stream().map(column -> column.replace(IS_TEXT, "")).toList();
     }
 
     static String ofNumbers(Set<Integer> numbers) {
@@ -54,15 +84,16 @@ public final class KeyShape {
                 : numbers.stream().sorted().map(String::valueOf).collect(joining(",", NUMBERS, ""));
     }
 
-    /** The paths of a type's fields, level by level and by name. The function gives the fields of any type. */
-    static <T> String ofFields(T root, Function<T, Map<String, T>> fieldsOf) {
+    /** The paths of a type's fields, level by level and by name. The function gives the fields of any type, and
+     * the test whether its values stand in quotes. */
+    static <T> String ofFields(T root, Function<T, Map<String, T>> fieldsOf, Predicate<T> isText) {
         List<String> paths = new ArrayList<>();
         Queue<Map.Entry<String, T>> open = new ArrayDeque<>(List.of(Map.entry("", root)));
         while (!open.isEmpty()) {
             Map.Entry<String, T> parent = open.remove();
             new TreeMap<>(fieldsOf.apply(parent.getValue())).forEach((name, type) -> {
                 if (paths.size() < MAX_FIELDS && parent.getKey().length() < MAX_CHARS) {
-                    paths.add(parent.getKey() + name);
+                    paths.add(parent.getKey() + name + (isText.test(type) ? IS_TEXT : ""));
                     open.add(Map.entry(parent.getKey() + name + ".", type));
                 }
             });
@@ -71,7 +102,10 @@ public final class KeyShape {
         if (all.length() > MAX_CHARS) {
             return "fields with the digest " + new KeyHash("fields").of(all.getBytes(UTF_8));
         }
-        return paths.isEmpty() ? NO_FIELDS : "fields " + all;
+        if (paths.isEmpty()) {
+            return isText.test(root) ? STRING : NO_FIELDS;
+        }
+        return "fields " + all;
     }
 
     /** An application's shape once it has seen such a key. After plain text, the first schema still fixes the fields. */
@@ -92,7 +126,13 @@ public final class KeyShape {
             throw conflict(
                     "The key is in a registry's framing, but this application's keys have been plain text or JSON");
         }
-        if (isOfSchema(known) && isOfSchema(seen) && !addsOnlyUnsetFields(known, key)) {
+        boolean hasOtherConverter =
+                known.equals(BARE_TEXT) ? isOfSchema(seen) : known.equals(STRING) && seen.equals(BARE_TEXT);
+        if (hasOtherConverter
+                || (isOfSchema(known)
+                        && isOfSchema(seen)
+                        && !addsOnlyUnsetFields(known, key)
+                        && !onlyRenamesColumns(known, seen))) {
             throw conflict("The key's shape is '%s', but that of this application's keys has been '%s'"
                     .formatted(OneLine.of(seen), OneLine.of(known)));
         }
@@ -100,9 +140,26 @@ public final class KeyShape {
 
     private static boolean isOfSchema(String shape) {
         return switch (shape) {
-            case UNKNOWN, TEXT, BINARY, FRAMED -> false;
+            case UNKNOWN, TEXT, BARE_TEXT, BINARY, FRAMED -> false;
             default -> true;
         };
+    }
+
+    /** A table's key has its columns by position, so only their names may change, and not by trading places. */
+    private static boolean onlyRenamesColumns(String known, String seen) {
+        List<String> before = columns(known);
+        List<String> now = columns(seen);
+        if (before.isEmpty() || before.size() != now.size()) {
+            return false;
+        }
+        for (int i = 0; i < now.size(); i++) {
+            int formerPlace = names(before).indexOf(now.get(i).replace(IS_TEXT, ""));
+            if ((formerPlace >= 0 && formerPlace != i)
+                    || before.get(i).endsWith(IS_TEXT) != now.get(i).endsWith(IS_TEXT)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /** Protobuf writes nothing for a field that is not set, so such a key has the value that it had before. */

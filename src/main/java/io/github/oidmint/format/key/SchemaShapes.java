@@ -23,7 +23,15 @@ final class SchemaShapes {
         Schema type = withoutNull(root);
         return type.isUnion() || type.getType() == Schema.Type.MAP
                 ? KeyShape.UNKNOWN
-                : KeyShape.ofFields(type, SchemaShapes::avroFields);
+                : KeyShape.ofFields(type, SchemaShapes::avroFields, SchemaShapes::isAvroText);
+    }
+
+    private static boolean isAvroText(Schema type) {
+        return switch (type.getType()) {
+            case STRING, ENUM, BYTES, FIXED -> true;
+            case UNION -> type.getTypes().stream().anyMatch(SchemaShapes::isAvroText);
+            default -> false;
+        };
     }
 
     private static Map<String, Schema> avroFields(Schema type) {
@@ -47,13 +55,16 @@ final class SchemaShapes {
                 && !JSON_SCALARS.contains(type.path("type").asText())) {
             return KeyShape.UNKNOWN;
         }
-        return KeyShape.ofFields(type, parent -> {
-            Map<String, JsonNode> fields = new HashMap<>();
-            parent.path("properties")
-                    .properties()
-                    .forEach(each -> fields.put(each.getKey(), resolved(each.getValue(), root)));
-            return fields;
-        });
+        return KeyShape.ofFields(
+                type,
+                parent -> {
+                    Map<String, JsonNode> fields = new HashMap<>();
+                    parent.path("properties")
+                            .properties()
+                            .forEach(each -> fields.put(each.getKey(), resolved(each.getValue(), root)));
+                    return fields;
+                },
+                field -> field.path("type").toString().contains("string"));
     }
 
     /** Follows references within the schema, and choices between null and one type. */
@@ -85,18 +96,24 @@ final class SchemaShapes {
                 || (scanner.isString(type, "struct") && scanner.member(0, "fields") < 0)) {
             return KeyShape.TEXT;
         }
-        return KeyShape.ofFields(0, struct -> {
-            Map<String, Integer> fields = new HashMap<>();
-            int list = scanner.member(struct, "fields");
-            for (int at = list + 1; scanner.opens(list, '[') && schema[at] == '{'; ) {
-                int name = scanner.member(at, "field");
-                if (scanner.opens(name, '"')) {
-                    fields.put(new String(schema, name + 1, scanner.skip(name) - name - 2, UTF_8), at);
-                }
-                at = scanner.skip(at);
-                at += schema[at] == ',' ? 1 : 0;
-            }
-            return fields;
-        });
+        return KeyShape.ofFields(
+                0,
+                struct -> {
+                    Map<String, Integer> fields = new HashMap<>();
+                    int list = scanner.member(struct, "fields");
+                    for (int at = list + 1; scanner.opens(list, '[') && schema[at] == '{'; ) {
+                        int name = scanner.member(at, "field");
+                        if (scanner.opens(name, '"')) {
+                            fields.put(new String(schema, name + 1, scanner.skip(name) - name - 2, UTF_8), at);
+                        }
+                        at = scanner.skip(at);
+                        at += schema[at] == ',' ? 1 : 0;
+                    }
+                    return fields;
+                },
+                field -> {
+                    int kind = scanner.member(field, "type");
+                    return kind >= 0 && (scanner.isString(kind, "string") || scanner.isString(kind, "bytes"));
+                });
     }
 }

@@ -5,6 +5,8 @@ import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.format.key.KeyReader;
 import io.github.oidmint.format.key.KeyShape;
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.registry.OneLine;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -27,6 +29,7 @@ public final class KeyFormatDecision implements KeyReader {
     private final Store store;
     private volatile @Nullable KeyReader decided;
     private volatile String shape;
+    private volatile String renamedShape = KeyShape.UNKNOWN;
 
     KeyFormatDecision(RouteConfig route, RouteRecord present, boolean checksShape, Store store) {
         this.route = route;
@@ -77,15 +80,37 @@ public final class KeyFormatDecision implements KeyReader {
 
     @Override
     public byte[] valueOf(byte @Nullable [] key, Headers headers) {
+        return valueOf(key, null, headers);
+    }
+
+    @Override
+    public byte[] valueOf(byte @Nullable [] key, byte @Nullable [] document, Headers headers) {
         KeyReader known = decided;
-        Key read = readWith(known != null ? known : decide(key, headers), key, headers);
+        KeyReader reader = known != null ? known : decide(key, headers);
+        Key read = readWith(reader, key, headers);
         if (checksShape) {
             if (changesShape(read)) {
                 fixShape(read);
             }
             KeyShape.requireFits(shape, read);
+            if (document != null && !read.shape().equals(shape) && !read.shape().equals(renamedShape)) {
+                requireRenamed(reader, read.shape(), document, headers);
+            }
         }
         return read.value();
+    }
+
+    /** A table's key looks the same whether its column was renamed or another took its place. Only the row tells. */
+    private void requireRenamed(KeyReader reader, String seen, byte[] document, Headers headers) {
+        List<String> former = KeyShape.formerColumns(shape, seen);
+        Optional<Boolean> areLeft = former.isEmpty() ? Optional.empty() : reader.hasAny(former, document, headers);
+        if (areLeft.orElse(false)) {
+            // No dead letter, since the tombstone behind a delete has no row, and would pass.
+            throw new SetupException(
+                    "The table's primary key had the %s, and now has the %s, so rows would overwrite other rows' documents. Mirror the table anew, into an empty collection. If the column was only renamed, start once with --accept-mixed-keys."
+                            .formatted(OneLine.of(shape), OneLine.of(seen)));
+        }
+        areLeft.ifPresent(no -> renamedShape = seen);
     }
 
     private Key readWith(KeyReader reader, byte @Nullable [] key, Headers headers) {

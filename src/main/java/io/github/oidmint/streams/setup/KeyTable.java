@@ -38,6 +38,7 @@ public final class KeyTable implements AutoCloseable {
 
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     private final Path stateDir;
+    private final String applicationId;
     private final WriteOptions unlogged;
     private final RocksDB rows;
 
@@ -55,6 +56,7 @@ public final class KeyTable implements AutoCloseable {
 
     public KeyTable(Path stateDir, String applicationId) {
         this.stateDir = stateDir;
+        this.applicationId = applicationId;
         try {
             Path folder = firstFree(stateDir.resolve(applicationId + ".sorting"));
             Utils.delete(folder.toFile());
@@ -124,6 +126,23 @@ public final class KeyTable implements AutoCloseable {
         } catch (RocksDBException e) {
             throw failed(e);
         }
+    }
+
+    /** Removes every row of this value. */
+    public void removeAll(byte[] value) {
+        try (RocksIterator cursor = rows.newIterator()) {
+            for (cursor.seek(key(value, 0, new byte[0]));
+                    isValid(cursor) && Arrays.equals(row(cursor).value, value);
+                    cursor.next()) {
+                Row row = row(cursor);
+                remove(value, row.partition, row.spelling);
+            }
+        }
+    }
+
+    /** An empty table beside this one. */
+    public KeyTable another() {
+        return new KeyTable(stateDir, applicationId);
     }
 
     public boolean has(byte[] value) {

@@ -1,7 +1,6 @@
 package io.github.oidmint.tools.keys;
 
 import io.github.oidmint.SetupException;
-import io.github.oidmint.streams.ids.IdKind;
 import io.github.oidmint.streams.setup.KeyTable;
 import io.github.oidmint.streams.setup.KeyTable.Row;
 import io.github.oidmint.streams.setup.RouteRecord;
@@ -21,15 +20,14 @@ public record Backup(KeyFile file, OutputKeys output, boolean addsOutput) implem
     @Override
     public String readInto(KeyTable table, Optional<RouteRecord> present, Runnable counter) {
         String keyFormat = file.readInto(table, present, counter);
-        // A file that seeds a new route, or gives its keys another form, is no backup.
-        boolean isBackup = present.filter(known -> known.has(IdKind.KEY)
-                        && known.hasRun()
-                        && known.keyFormat().equals(keyFormat))
-                .isPresent();
-        if (addsOutput || isBackup) {
+        // A file that gives the keys another form cannot be compared.
+        boolean isComparable = present.map(RouteRecord::keyFormat)
+                .filter(known -> !known.isEmpty() && !known.equals(keyFormat))
+                .isEmpty();
+        if (addsOutput || isComparable) {
             output.addWhatIsLeft(table, present, counter);
         }
-        if (isBackup && !addsOutput) {
+        if (isComparable && !addsOutput) {
             requireComplete(table);
         }
         return keyFormat;
@@ -40,7 +38,7 @@ public record Backup(KeyFile file, OutputKeys output, boolean addsOutput) implem
         table.forEachValue(rows -> newer.addAndGet(hasLatestId(rows) ? 0 : 1));
         if (newer.get() > 0) {
             throw new SetupException(
-                    "%s has %s key(s) whose id %s lacks, so their documents would get second ids. Add --from-output, which completes the file from that topic, or --partial to take the file as it is."
+                    "%s has %s key(s) whose id %s lacks, so their documents would get second ids. Add --from-output, which completes the file from that topic, or --partial to take the file as it is, as for an export that you have just made."
                             .formatted(file.route().outputTopic(), newer, file.name()));
         }
     }

@@ -20,6 +20,7 @@ import io.github.oidmint.streams.setup.KeyTable;
 import io.github.oidmint.streams.setup.RouteConfig;
 import io.github.oidmint.streams.setup.RouteRecord;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -33,7 +34,7 @@ import org.jspecify.annotations.Nullable;
 public final class OutputKeys implements KeySource {
     private static final byte[] ANY_SPELLING = {};
     private static final String WAY_ON =
-            " Import a file of all keys instead, or add --partial, with which the keys that are left out get new ids.";
+            " Import a file of all keys, or add --partial, with which the keys that are left out get new ids.";
 
     private final ClusterClient cluster;
     private final RouteConfig route;
@@ -97,11 +98,29 @@ public final class OutputKeys implements KeySource {
             }
             counter.run();
         });
+        dropFormerKeys(table);
         if (keyless + unreadable > 0) {
             report.accept("Left out %s record(s) of the output with no key, and %s whose key or id cannot be read."
                     .formatted(keyless, unreadable));
         }
         return keys.label();
+    }
+
+    /**
+     * A row with its own id keeps it when its primary key changes, and the output then shows no end of the old key. If that
+     * kept the id too, a new row with the old key would overwrite the document.
+     */
+    private static void dropFormerKeys(KeyTable table) {
+        try (KeyTable byId = table.another()) {
+            table.forEachValue(rows -> {
+                KeyTable.Row latest = Collections.max(rows, KeyTable.Row.PRECEDENCE);
+                byId.put(new KeyTable.Row(latest.id(), 0, latest.value(), latest.timestamp(), latest.id(), false));
+            });
+            byId.forEachValue(keys -> {
+                long latest = Collections.max(keys, KeyTable.Row.PRECEDENCE).timestamp();
+                keys.stream().filter(key -> key.timestamp() < latest).forEach(key -> table.removeAll(key.spelling()));
+            });
+        }
     }
 
     private boolean hasLostItsStart(Topic output) {

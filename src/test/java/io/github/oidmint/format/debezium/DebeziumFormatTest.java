@@ -275,6 +275,8 @@ class DebeziumFormatTest {
 
         assertThat(hex.ownId().id()).isEqualTo(ObjectId.parse(Splices.HEX));
         assertThat(other.ownId()).isEqualTo(OwnId.OTHER);
+        assertThat(splicer.check(insert("_id string:data.Uuid", "'_id':'" + new UUID(0, 0) + "'"), new RecordHeaders()).ownId())
+                .isEqualTo(OwnId.ABSENT);
         assertThat(new RawBsonDocument(other.withOwnId()).toJson()).isEqualTo("{\"_id\": 5, \"n\": 1}");
         assertThat(convert(insert("n int32; _id string", "'n':1,'_id':null"))).isEqualTo(BsonDocument.parse("{n:1}"));
     }

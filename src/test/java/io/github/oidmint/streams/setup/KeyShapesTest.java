@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.github.oidmint.SetupException;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.confluent.Framing;
@@ -34,6 +35,13 @@ class KeyShapesTest {
 
     private static Oidmint route() {
         return Oidmint.of(JsonFormat.extended())
+                .inputTopic("in")
+                .outputTopic("out")
+                .hashIds();
+    }
+
+    private Oidmint table() {
+        return Oidmint.of(DebeziumFormat.of(registry))
                 .inputTopic("in")
                 .outputTopic("out")
                 .hashIds();
@@ -73,7 +81,7 @@ class KeyShapesTest {
     void aFramedKeyAfterTextIsADeadLetterAlsoAfterARestart() {
         start(route());
         assertDocuments(1, json("post-7"));
-        assertShape("text");
+        assertShape("bare text");
         assertConflict(FRAMED, "registry's framing");
 
         start(route());
@@ -199,16 +207,90 @@ class KeyShapesTest {
     }
 
     @Test
-    void ofATablesKeyOnlyTheNumberOfColumnsCounts() {
-        start(Oidmint.of(DebeziumFormat.of(registry))
-                .inputTopic("in")
-                .outputTopic("out")
-                .hashIds());
+    void aTablesKeyMayRenameAndWidenItsColumns() {
+        start(table());
         assertDocuments(
                 1, envelope("int32", "id"), envelope("int64", "renamed"), json("{'id':7}"), avro("0e", "id:'int'"));
-        assertShape("1 column");
-        assertConflict(envelope("int32", "id", "tenant"), "'2 columns'");
-        assertConflict(json("{'id':7,'tenant':7}"), "'2 columns'");
+        assertShape("columns id");
+        assertConflict(envelope("int32", "id", "tenant"), "'columns id,tenant'");
+        assertConflict(json("{'id':7,'tenant':7}"), "'columns id,tenant'");
+        assertConflict(json("{'id':'7'}"), "'columns id:text'");
+    }
+
+    @Test
+    void aTablesKeyMayNotReorderItsColumns() {
+        start(table());
+        assertDocuments(1, envelope("int32", "order", "line"), envelope("int32", "order", "number"));
+        assertConflict(envelope("int32", "line", "order"), "'columns line,order'");
+        assertConflict(envelope("int32", "line", "part"), "'columns line,part'");
+    }
+
+    @Test
+    void aRouteStopsIfAnotherColumnBecomesTheKeyButNotIfItIsRenamed() {
+        String bare = "{'op':'u','after':{%s}}";
+        String typed =
+                "{'schema':{'type':'struct','fields':[{'field':'after','type':'struct','fields':[{'field':'id','type':'int32'},{'field':'number','type':'int32'}]}]},'payload':{'op':'d','after':null}}";
+        start(table());
+        keys.valueOf(json("{'id':7}"), json(bare.formatted("'id':7,'number':1")), new RecordHeaders());
+
+        for (String event : List.of(bare.formatted("'id':1,'number':7"), typed)) {
+            assertThatThrownBy(() -> keys.valueOf(json("{'number':7}"), json(event), new RecordHeaders()))
+                    .isInstanceOf(SetupException.class)
+                    .hasMessageContainingAll("had the columns id", "has the columns number", "--accept-mixed-keys");
+        }
+        for (String event : List.of("no JSON", bare.formatted("'renamed':7,'number':1"))) {
+            assertThat(keys.valueOf(json("{'renamed':7}"), json(event), new RecordHeaders()))
+                    .isEqualTo(json("[7]"));
+        }
+    }
+
+    @Test
+    void aFieldMayNotChangeBetweenANumberAndText() {
+        startWithRegistry();
+        assertDocuments(
+                1,
+                avro("02 37", "a:'string'"),
+                avro("02 02 37", "a:['null','string']"),
+                framed("JSON", "{'properties':{'a':{'type':['null','string']}}}", json("{'a':'7'}")));
+        assertShape("fields a:text");
+        assertConflict(avro("0e", "a:'int'"), "'fields a'");
+
+        stored.set(null);
+        start(route());
+        assertDocuments(1, envelope("int32", "a"));
+        assertConflict(
+                json("{'schema':{'type':'struct','fields':[{'type':'string','field':'a'}]},'payload':{'a':'7'}}"),
+                "'fields a:text'");
+    }
+
+    @Test
+    void aConnectorMayNotMoveBetweenBareTextAndEnvelopes() {
+        byte[] string = json("{'schema':{'type':'string'},'payload':'a'}");
+        start(route());
+        assertDocuments(3, json("a"), json("7"), json("{'id':7}"));
+        assertConflict(string, "'a string'");
+        assertConflict(envelope("int32", "id"), "'bare text'");
+
+        stored.set(null);
+        start(route());
+        assertDocuments(1, string, json("'a'"));
+        assertConflict(json("a"), "'bare text'");
+
+        stored.set(null);
+        start(route());
+        assertDocuments(1, json("7"), json("{'schema':{'type':'int32'},'payload':7}"));
+    }
+
+    @Test
+    void whatJavaScriptPrintsByAccidentIsNoKey() {
+        start(route());
+        for (String key : List.of("undefined", "[object Object]")) {
+            assertThatThrownBy(() -> keys.valueOf(json(key), new RecordHeaders()))
+                    .isInstanceOfSatisfying(
+                            BadRecordException.class,
+                            e -> assertThat(e.reason()).isEqualTo(Reason.NO_KEY));
+        }
+        assertDocuments(1, json("undefined-behaviour"));
     }
 
     @Test
