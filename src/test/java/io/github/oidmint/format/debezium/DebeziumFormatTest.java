@@ -23,6 +23,7 @@ import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.bson.BsonDocument;
@@ -275,7 +276,8 @@ class DebeziumFormatTest {
 
         assertThat(hex.ownId().id()).isEqualTo(ObjectId.parse(Splices.HEX));
         assertThat(other.ownId()).isEqualTo(OwnId.OTHER);
-        assertThat(splicer.check(insert("_id string:data.Uuid", "'_id':'" + new UUID(0, 0) + "'"), new RecordHeaders()).ownId())
+        assertThat(splicer.check(insert("_id string:data.Uuid", "'_id':'" + new UUID(0, 0) + "'"), new RecordHeaders())
+                        .ownId())
                 .isEqualTo(OwnId.ABSENT);
         assertThat(new RawBsonDocument(other.withOwnId()).toJson()).isEqualTo("{\"_id\": 5, \"n\": 1}");
         assertThat(convert(insert("n int32; _id string", "'n':1,'_id':null"))).isEqualTo(BsonDocument.parse("{n:1}"));
