@@ -67,7 +67,7 @@ public record MemoryBudget(long bytes, int threads) {
         return Math.max(LEAST_BATCH_BYTES, portion() * threads / partitions);
     }
 
-    /** For all threads together. Streams counts only keys and values, and the tree that holds them takes twice as much again. */
+    /** For all threads together. Streams counts keys and values, but not the tree that holds them, which takes more than they do. */
     public long uncommittedStoreBytes() {
         return portion() * threads / 3;
     }

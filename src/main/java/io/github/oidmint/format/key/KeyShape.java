@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import io.github.oidmint.Internal;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
+import io.github.oidmint.format.json.JsonScanner;
 import io.github.oidmint.format.protobuf.KeyMessages;
 import io.github.oidmint.registry.OneLine;
 import java.util.ArrayDeque;
@@ -18,7 +19,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /**
  * What must stay the same about a topic's keys, so that a known document's key keeps its value. Shapes are texts that
@@ -42,6 +42,7 @@ public final class KeyShape {
 
     private static final String STRING = "a string";
     private static final String IS_TEXT = ":text";
+    private static final String FIELDS = "fields ";
     private static final String COLUMNS = "columns ";
     private static final String NUMBERS = "field numbers ";
 
@@ -69,9 +70,11 @@ public final class KeyShape {
     }
 
     private static List<String> columns(String shape) {
-        return shape.startsWith(COLUMNS)
-                ? List.of(shape.substring(COLUMNS.length()).split(",", -1))
-                : List.of();
+        return parts(shape, COLUMNS);
+    }
+
+    private static List<String> parts(String shape, String kind) {
+        return shape.startsWith(kind) ? List.of(shape.substring(kind.length()).split(",", -1)) : List.of();
     }
 
     private static List<String> names(List<String> columns) {
@@ -105,7 +108,7 @@ public final class KeyShape {
         if (paths.isEmpty()) {
             return isText.test(root) ? STRING : NO_FIELDS;
         }
-        return "fields " + all;
+        return FIELDS + all;
     }
 
     /** An application's shape once it has seen such a key. After plain text, the first schema still fixes the fields. */
@@ -162,8 +165,15 @@ public final class KeyShape {
         return true;
     }
 
-    /** Protobuf writes nothing for a field that is not set, so such a key has the value that it had before. */
+    /** Protobuf and JSON write nothing for a field that is not set, so such a key has the value that it had before. */
     private static boolean addsOnlyUnsetFields(String known, KeyReader.Key key) {
+        if (known.startsWith(FIELDS) && key.shape().startsWith(FIELDS)) {
+            List<String> before = parts(known, FIELDS);
+            List<String> now = parts(key.shape(), FIELDS);
+            return now.containsAll(before)
+                    && names(now.stream().filter(path -> !before.contains(path)).toList()).stream()
+                            .noneMatch(path -> has(key.value(), path));
+        }
         if (!known.startsWith(NUMBERS) || !key.shape().startsWith(NUMBERS)) {
             return false;
         }
@@ -171,10 +181,17 @@ public final class KeyShape {
         return numbers(key.shape()).containsAll(before) && before.containsAll(KeyMessages.numbersIn(key.value()));
     }
 
+    private static boolean has(byte[] json, String path) {
+        JsonScanner scanner = new JsonScanner(json, "");
+        int at = 0;
+        for (String name : path.split("\\.", -1)) {
+            at = at < 0 ? at : scanner.member(at, name);
+        }
+        return at >= 0;
+    }
+
     private static Set<Integer> numbers(String shape) {
-        return Stream.of(shape.substring(NUMBERS.length()).split(",", -1))
-                .map(Integer::valueOf)
-                .collect(toSet());
+        return parts(shape, NUMBERS).stream().map(Integer::valueOf).collect(toSet());
     }
 
     private static BadRecordException conflict(String cause) {

@@ -79,28 +79,29 @@ record RouteRules(Draft draft) {
         }
     }
 
-    /** Only the user knows whether a stopped application on the same input is this route under its old name. */
+    /** Only the user knows whether another application on the same input is this route under its old name. */
     private void requireNoPredecessor(DefaultId defaultId) {
         // A map with entries is from 0.2.0, whose offsets may have expired.
         if (!mayBeRenamed(draft.route, draft.defaultId, draft.cluster.routeRecord(), draft.cluster.committed())
                 || hasHadKeyIds()) {
             return;
         }
-        List<String> stopped = draft.cluster.predecessors().get().stream()
-                .filter(other -> !other.isRunning())
+        List<String> others = draft.cluster.predecessors().get().stream()
+                // One that runs may be in a rolling update. For a key map that is too much to risk.
+                .filter(other -> !other.isRunning() || draft.route.hasKeyIds())
                 .map(Predecessors.Application::id)
                 .filter(id -> !id.equals(draft.applicationId)
                         && !defaultId.ofSameFile().contains(id))
                 .toList();
-        if (!stopped.isEmpty()) {
+        if (!others.isEmpty()) {
             throw new SetupException(
-                    ("The topic %s has been read by %s, now stopped. The default application id holds the output's name, so this route would be a new application,"
+                    ("The topic %s has been read by %s. The default application id holds the output's name, so this route would be a new application,"
                                     + " and give known documents other ids. If you have renamed the output, add --application-id %s to go on with the same ids."
                                     + " If this is a second pipeline, add --application-id %s.")
                             .formatted(
                                     draft.route.inputTopic(),
-                                    String.join(" and ", stopped),
-                                    stopped.size() == 1 ? stopped.get(0) : "with the right one of those",
+                                    String.join(" and ", others),
+                                    others.size() == 1 ? others.get(0) : "with the right one of those",
                                     draft.applicationId));
         }
     }

@@ -9,6 +9,7 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.stream.Stream;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
@@ -51,15 +52,28 @@ public final class StateDir {
                 Files.createDirectories(marks);
             }
             for (int partition = 0; partition < map.partitions(); partition++) {
-                if (!isRecent(Instant.ofEpochMilli(mark(partition).toFile().lastModified()))) {
-                    Utils.delete(stateDir.resolve(applicationId)
-                            .resolve(TASK_PREFIX + partition)
-                            .toFile());
+                Path copy = stateDir.resolve(applicationId).resolve(TASK_PREFIX + partition);
+                if (!isRecent(timeOf(mark(partition))) || !isRecentlyFlushed(copy)) {
+                    Utils.delete(copy.toFile());
                 }
             }
         } catch (IOException e) {
             throw unwritable(stateDir, e);
         }
+    }
+
+    /** Streams turns RocksDB's write-ahead log off. So a kill takes a copy back to its last flush, which on a quiet partition is old. */
+    private boolean isRecentlyFlushed(Path copy) throws IOException {
+        if (!Files.exists(copy)) {
+            return false;
+        }
+        try (Stream<Path> files = Files.walk(copy)) {
+            return files.anyMatch(file -> file.toString().endsWith(".sst") && isRecent(timeOf(file)));
+        }
+    }
+
+    private static Instant timeOf(Path file) {
+        return Instant.ofEpochMilli(file.toFile().lastModified());
     }
 
     /** This partition's copy is up to date now. */

@@ -148,6 +148,9 @@ class KeyShapesTest {
                         "{'$ref':'#/$defs/K','$defs':{'K':{'properties':{'b':{},'a':{}}}}}",
                         json("{'b':1,'a':7}")));
         assertShape("fields a,b");
+        String wider = "{'properties':{'a':{},'b':{},'c':{}}}";
+        assertDocuments(1, framed("JSON", wider, json("{'a':7,'b':1}")));
+        assertConflict(framed("JSON", wider, json("{'a':7,'b':1,'c':null}")), "'fields a,b,c'");
         assertConflict(avro("0e 02 00", "a:'int'", "b:'int'", "c:['null','int']"), "'fields a,b,c'");
         assertConflict(avro("0e", "a:'int'"), "'fields a'");
         assertConflict(framed("JSON", "{'properties':{'a':{}}}", json("{'a':7}")), "'fields a'");

@@ -50,7 +50,7 @@ class RenamedOutputTest {
         cluster.predecessors = () ->
                 List.of(new Application("a-1", false), new Application("a-2", true), new Application("a-3", false));
 
-        assertThat(failures(route())).singleElement().asString().contains("read by a-1 and a-3,");
+        assertThat(failures(route())).singleElement().asString().contains("read by a-1 and a-3.");
     }
 
     @Test
@@ -67,10 +67,11 @@ class RenamedOutputTest {
     }
 
     @Test
-    void passesBesideARunningApplication() {
+    void passesBesideARunningApplicationOnlyWithClassicIds() {
         cluster.predecessors = () -> List.of(new Application(OLD, true));
 
         assertThat(failures(route())).isEmpty();
+        assertThat(failures(route().keyIds())).singleElement().asString().contains("--application-id " + OLD);
     }
 
     @Test

@@ -26,7 +26,26 @@ class StateDirTest {
     }
 
     private Path copyOf(int partition) throws IOException {
-        return Files.createDirectories(state.resolve("app/1_" + partition));
+        Path copy = state.resolve("app/1_" + partition);
+        Path table = Files.createDirectories(copy.resolve("rocksdb/ids")).resolve(now.getEpochSecond() + ".sst");
+        Files.setLastModifiedTime(Files.write(table, new byte[0]), FileTime.from(now));
+        return copy;
+    }
+
+    @Test
+    void trustsNoCopyThatAKillHasTakenBackToAnOldFlush() throws IOException {
+        StateDir running = start();
+        Path busy = copyOf(0);
+        Path quiet = copyOf(1);
+        now = now.plus(Duration.ofHours(13));
+        copyOf(0);
+        running.markCurrent(0);
+        running.markCurrent(1);
+
+        start();
+
+        assertThat(busy).exists();
+        assertThat(quiet).doesNotExist();
     }
 
     @Test
@@ -42,7 +61,7 @@ class StateDirTest {
         assertThat(unmarked).doesNotExist();
 
         now = now.plus(Duration.ofHours(2));
-        Files.setLastModifiedTime(marked, FileTime.from(now));
+        copyOf(0);
         start();
         assertThat(marked).doesNotExist();
     }
