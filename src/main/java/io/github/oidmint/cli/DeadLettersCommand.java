@@ -85,7 +85,7 @@ final class DeadLettersCommand {
             if (heldBack > 0) {
                 console.err()
                         .println(
-                                "Left out %s letter(s) that are repeated or overtaken, which a resend passes over. To send one all the same, take its line from 'consume --records'."
+                                "Left out %s letter(s) that are repeated or overtaken, which a resend holds back. To send one all the same, take its line from 'consume --records'."
                                         .formatted(heldBack));
             }
             return 0;

@@ -80,7 +80,9 @@ public final class Attempts {
                 if (earlier != null) {
                     return new IdPolicy.Decision(Outcome.MINTED, earlier);
                 }
-                if (find(record, "") != null) {
+                // This application's own attempt may hold no id, as that of a tombstone which was mended into a
+                // document.
+                if (find(record, application) == null && find(record, "") != null) {
                     throw new BadRecordException(
                             Reason.REPEATED,
                             "The record was resent for another application that reads this topic, so it repeats an earlier one."

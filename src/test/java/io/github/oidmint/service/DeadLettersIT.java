@@ -132,7 +132,8 @@ class DeadLettersIT {
 
     @ParameterizedTest
     @ValueSource(strings = {"classic", "offset"})
-    void aResentRecordHasTheIdOfItsOriginalAndDoublesNothingInAnotherApplication(String ids) {
+    void aResentRecordHasTheIdOfItsOriginalAndDoublesNothingInAnotherApplication(String ids, @TempDir Path folder)
+            throws IOException {
         Pipeline narrow = Pipeline.withPartitions(1);
         Pipeline wide = Pipeline.from(narrow.input());
         String application = TestCluster.newName();
@@ -161,8 +162,37 @@ class DeadLettersIT {
                     .map(letter -> TestCluster.header(letter, "oidmint.error.reason"))
                     .containsExactly("too-large", "repeated");
             assertThat(TestCluster.read(wide.output(), 1)).hasSize(1);
+            assertThat(letters(narrow, "resend").err())
+                    .endsWith("Resent 0 letter(s); 1 passed over, 0 cannot go back.\n");
+
+            // The manual's way to make a letter wait again, and then to send it.
+            Path file = folder.resolve("letter.jsonl");
+            Files.writeString(
+                    file,
+                    RecordPrinter.exactLine(
+                            TestCluster.read(narrow.deadLetters()).get(1)));
+            Cli copy = Cli.start(List.of(
+                            "produce",
+                            "--bootstrap-server",
+                            TestCluster.address(),
+                            "--topic",
+                            narrow.deadLetters(),
+                            "--records",
+                            file.toString()))
+                    .awaitExit();
+            assertThat(copy.exitCode()).as(copy.err()).isZero();
+            Files.writeString(
+                    file,
+                    RecordPrinter.exactLine(
+                            TestCluster.read(narrow.deadLetters(), 3).get(2)));
+            assertThat(letters(narrow, "resend", "--mended", file.toString()).err())
+                    .startsWith("Resent 1 letter(s)");
+
+            String attempt =
+                    TestCluster.header(TestCluster.read(narrow.deadLetters()).get(1), "oidmint.error.attempt");
+            assertThat(TestCluster.text(TestCluster.read(wide.output(), 2).get(1)))
+                    .contains(attempt.substring(attempt.lastIndexOf(' ') + 1));
         }
-        assertThat(letters(narrow, "resend").err()).endsWith("Resent 0 letter(s); 1 passed over, 0 cannot go back.\n");
     }
 
     @Test
@@ -194,8 +224,10 @@ class DeadLettersIT {
             var overtaken = TestCluster.read(pipeline.deadLetters(), 4).get(3);
             assertThat(TestCluster.header(overtaken, "oidmint.error.reason")).isEqualTo("overtaken");
             assertThat(letters(pipeline, "list", "--records").out()).isEmpty();
-            assertThat(letters(pipeline, "resend", "--dry-run").err())
-                    .startsWith("Would resend 0 letter(s); 1 passed over");
+            Cli heldBack = letters(pipeline, "resend", "--dry-run");
+            assertThat(heldBack.err()).startsWith("Would resend 0 letter(s); 0 passed over, 1 cannot go back");
+            assertThat(heldBack.out()).contains("name it in the file of --mended");
+            assertThat(heldBack.exitCode()).isEqualTo(1);
             assertThat(TestCluster.read(pipeline.output())).hasSize(3);
 
             Files.writeString(file, RecordPrinter.exactLine(overtaken));
@@ -233,6 +265,36 @@ class DeadLettersIT {
                 .hasLineCount(4);
         assertThat(keysAndValues(pipeline).stream().skip(8))
                 .containsExactly("same=mended", "last=mended", "unedited=broken", "gone=mended");
+    }
+
+    @Test
+    void sendsAMendedKeyToItsOwnPartitionAndSaysIfItsOriginalIsGone(@TempDir Path folder) throws IOException {
+        Pipeline pipeline = Pipeline.withPartitions(3);
+        TestCluster.createTopic(pipeline.deadLetters(), 1, Map.of());
+        // The default partitioner puts both "b" and "d" in the last of three partitions.
+        long now = System.currentTimeMillis();
+        TestCluster.send(Stream.of(
+                new ProducerRecord<>(pipeline.input(), 2, now - 2000, bytes("b"), bytes("oldest")),
+                new ProducerRecord<>(pipeline.input(), 1, now - 1000, bytes("b"), bytes("old")),
+                keyed(pipeline, "typo-d", "x"),
+                keyed(pipeline, "typo-b", "x")));
+        TestCluster.send(Stream.of(
+                ofKeyRoute(letter(pipeline, 0, "typo-d", "x")), ofKeyRoute(letter(pipeline, 1, "typo-b", "x"))));
+        deleteBefore(pipeline.input(), 1);
+        Path file = Files.writeString(
+                folder.resolve("letters.jsonl"),
+                letters(pipeline, "list", "--records").out().replace("typo-", ""));
+
+        Cli resend = letters(pipeline, "resend", "--mended", file.toString());
+
+        assertThat(resend.err()).startsWith("Resent 2 letter(s)");
+        assertThat(resend.out())
+                .contains("offset 0 is resent because the file names it")
+                .hasLineCount(1);
+        assertThat(TestCluster.read(pipeline.input()))
+                .filteredOn(record -> TestCluster.text(record).equals("x"))
+                .map(record -> new String(record.key(), UTF_8) + " in " + record.partition())
+                .containsExactlyInAnyOrder("typo-b in 0", "b in 1", "d in 2");
     }
 
     /** A stored format: if a release read it otherwise, it would resend old letters or pass over new ones. */
@@ -415,6 +477,25 @@ class DeadLettersIT {
         TestCluster.send(Stream.of(
                 ofKeyRoute(letter(pipeline, 0, "raced", "old")), ofKeyRoute(letter(pipeline, 1, "quiet", "only"))));
 
+        assertThat(resendInARace(pipeline).err()).startsWith("Resent 1 letter(s); 1 passed over");
+        assertThat(keysAndValues(pipeline))
+                .containsExactly("raced=old", "quiet=only", "other=open", "raced=new", "quiet=only");
+        assertThat(end(pipeline.input(), IsolationLevel.READ_UNCOMMITTED))
+                .as("with two aborted records, and three markers")
+                .isEqualTo(10);
+
+        Pipeline classic = byHand(Map.of());
+        TestCluster.send(Stream.of(keyed(classic, "raced", "old")));
+        TestCluster.send(Stream.of(letter(classic, 0, "raced", "old")));
+
+        assertThat(resendInARace(classic).err()).startsWith("Resent 1 letter(s); 0 passed over");
+        assertThat(keysAndValues(classic)).containsExactly("raced=old", "other=open", "raced=new", "raced=old");
+        assertThat(TestCluster.read(classic.input()).get(3).headers())
+                .containsExactly(header("oidmint.error.overtaken", ""));
+    }
+
+    /** Writes the key "raced" behind the end that the resend's first search reads to. */
+    private static Cli resendInARace(Pipeline pipeline) {
         Cli resend;
         try (Producer<byte[], byte[]> other = inTransaction(keyed(pipeline, "other", "open"))) {
             resend = Cli.start(command(pipeline, "resend"));
@@ -426,13 +507,7 @@ class DeadLettersIT {
             TestCluster.send(Stream.of(keyed(pipeline, "raced", "new")));
             other.commitTransaction();
         }
-
-        assertThat(resend.awaitExit().err()).startsWith("Resent 1 letter(s); 1 passed over");
-        assertThat(keysAndValues(pipeline))
-                .containsExactly("raced=old", "quiet=only", "other=open", "raced=new", "quiet=only");
-        assertThat(end(pipeline.input(), IsolationLevel.READ_UNCOMMITTED))
-                .as("with two aborted records, and three markers")
-                .isEqualTo(10);
+        return resend.awaitExit();
     }
 
     @Test

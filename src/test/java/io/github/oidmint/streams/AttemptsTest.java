@@ -81,6 +81,17 @@ class AttemptsTest {
     }
 
     @Test
+    void aTombstoneThatIsMendedIntoADocumentGetsANewIdOnlyWhereItFailed() {
+        Header ofTombstone = own.headerFor(new Record<>("k".getBytes(UTF_8), null, 0), () -> FIRST);
+        Header mended = Attempts.forMended(ofTombstone, "posts", "k".getBytes(UTF_8), "{}".getBytes(UTF_8));
+
+        assertThat(decide(own, record("k", "{}", mended)).id()).isEqualTo(NEW);
+        assertThatExceptionOfType(BadRecordException.class)
+                .isThrownBy(() -> decide(other, record("k", "{}", mended)))
+                .matches(fault -> fault.reason() == Reason.REPEATED);
+    }
+
+    @Test
     void anOvertakenRecordFailsOnlyIfItHasItsOwnIdOrIsATombstone() {
         Record<byte[], byte[]> late = record("k", "{}", failed, DeadLetters.text(DeadLetters.OVERTAKEN, ""));
 

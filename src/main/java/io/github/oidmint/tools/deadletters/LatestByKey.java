@@ -33,12 +33,20 @@ final class LatestByKey {
      */
     private record Last(long offset, long timestamp, int valueHash) {}
 
+    /** Where a key's latest record is. */
+    private record Home(int partition, long timestamp) {}
+
     private final ClusterClient cluster;
+    private final Set<DocumentKey> mendedKeys = new HashSet<>();
+    private final Map<DocumentKey, Home> homes = new HashMap<>();
     private final Map<DocumentKey, Map<Integer, Last>> latest = new HashMap<>();
     private final Set<KeyMatcher> matchers = new HashSet<>();
 
     /** Up to where the committed records of each partition have been read. */
     private final Map<TopicPartition, Long> positions = new HashMap<>();
+
+    /** Where the reading of each partition began. An original before that has been deleted. */
+    private final Map<TopicPartition, Long> starts;
 
     /** @param rekeyed the whole backlog's records with a mended key, which count as if their originals had had that key */
     LatestByKey(ClusterClient cluster, List<ResendRecord> resends, List<ResendRecord> rekeyed, PartitionReader input) {
@@ -50,8 +58,12 @@ final class LatestByKey {
                 latest.put(key, new HashMap<>(2));
                 matchers.add(key.matcher());
                 positions.merge(resend.origin().partition(), resend.origin().offset(), Math::min);
+                if (resend.isRekeyed()) {
+                    mendedKeys.add(key);
+                }
                 if (key.matcher().spansPartitions()) {
-                    oldest.merge(key.matcher().topic(), resend.timestamp(), Math::min);
+                    // A record of any age shows where a mended key belongs.
+                    oldest.merge(key.matcher().topic(), resend.isRekeyed() ? 0 : resend.timestamp(), Math::min);
                 }
             }
         }
@@ -65,6 +77,7 @@ final class LatestByKey {
         }
         oldest.forEach(this::searchAllPartitions);
         positions.replaceAll(input::leftFrom);
+        starts = Map.copyOf(positions);
     }
 
     private void note(@Nullable DocumentKey key, int partition, long offset, long timestamp, byte @Nullable [] value) {
@@ -102,6 +115,15 @@ final class LatestByKey {
             for (var record = committed.next(); record != null; record = committed.next()) {
                 for (DocumentKey key : keysOf(record)) {
                     note(key, record.partition(), record.offset(), record.timestamp(), record.value());
+                    if (mendedKeys.contains(key)) {
+                        homes.merge(
+                                key,
+                                new Home(record.partition(), record.timestamp()),
+                                (known, next) ->
+                                        next.partition() == known.partition() || next.timestamp() > known.timestamp()
+                                                ? next
+                                                : known);
+                    }
                 }
                 recordsRead.incrementAndGet();
             }
@@ -121,6 +143,18 @@ final class LatestByKey {
                 .toList();
     }
 
+    /** Its letter's, or for a mended key that of the key's latest record. Null if the input has no record with that key. */
+    @Nullable
+    Integer partitionFor(ResendRecord resend) {
+        Home home = resend.isRekeyed() ? homes.get(resend.key()) : null;
+        return home == null ? resend.record().partition() : Integer.valueOf(home.partition());
+    }
+
+    private boolean hasRead(DeadLetter.Origin origin) {
+        return origin.offset() >= requireNonNull(starts.get(origin.partition()))
+                && origin.offset() < requireNonNull(positions.get(origin.partition()));
+    }
+
     Outcome outcomeOf(ResendRecord resend) {
         if (resend.key() == null) {
             return Outcome.RESENT;
@@ -130,7 +164,8 @@ final class LatestByKey {
         if (own != null && own.offset() > resend.origin().offset()) {
             return Outcome.SUPERSEDED;
         }
-        if (own != null && own.offset() < resend.origin().offset()) {
+        // A mended key is noted at its origin without being read there, which proves nothing about what came after.
+        if (own != null && (own.offset() < resend.origin().offset() || !hasRead(resend.origin()))) {
             own = null;
         }
         if (resend.needsProof()

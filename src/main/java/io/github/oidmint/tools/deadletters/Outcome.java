@@ -7,7 +7,10 @@ enum Outcome {
     SUPERSEDED("is passed over: the input has a later record with its key"),
     DUPLICATE("is passed over: an earlier letter holds the same record"),
     REPEATED("is passed over: its record was itself resent, for another application"),
-    OVERTAKEN("is passed over: its record was itself resent, and could undo a later one with its key"),
+    OVERTAKEN(
+            "cannot go back: its record was itself resent, and could undo a later one with its key."
+                    + " To send it all the same, name it in the file of --mended."
+                    + " If it no longer waits, first copy it to the dead-letter topic's end with 'consume --records' and 'produce --records', and name the copy"),
     NO_ORIGIN("cannot go back: its headers do not say which topic and partition it came from"),
     NO_PARTITION("cannot go back: the topic or partition that it came from no longer exists"),
     TRUNCATED("cannot go back: it is truncated, and its original is gone from the input"),
@@ -31,7 +34,7 @@ enum Outcome {
 
     /** Whether there was no need to send the letter. */
     boolean isPassedOver() {
-        return this == SUPERSEDED || this == DUPLICATE || this == REPEATED || this == OVERTAKEN;
+        return this == SUPERSEDED || this == DUPLICATE || this == REPEATED;
     }
 
     @Override

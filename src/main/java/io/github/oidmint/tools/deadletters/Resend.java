@@ -249,15 +249,16 @@ public final class Resend implements AutoCloseable {
         producer.beginTransaction();
         List<Future<RecordMetadata>> answers = new ArrayList<>();
         for (ResendRecord resend : resends) {
+            ProducerRecord<byte[], byte[]> record = resend.copyFor(keys.partitionFor(resend));
             if (!resend.mayBeRefused()) {
-                answers.add(producer.send(resend.record()));
+                answers.add(producer.send(record));
                 continue;
             }
             // It goes alone, since a refusal fails all records that are under way with the same exception.
             producer.flush();
             answers.forEach(ClusterClient::await);
             try {
-                answers.add(CompletableFuture.completedFuture(ClusterClient.await(producer.send(resend.record()))));
+                answers.add(CompletableFuture.completedFuture(ClusterClient.await(producer.send(record))));
             } catch (RecordTooLargeException | InvalidRecordException e) {
                 refused.add(resend.letterOffset());
                 producer.abortTransaction();
@@ -266,12 +267,10 @@ public final class Resend implements AutoCloseable {
         }
         Map<DeadLetter.Origin, ResendRecord> sent = new HashMap<>();
         for (int i = 0; i < resends.size(); i++) {
-            ResendRecord resend = resends.get(i);
+            RecordMetadata written = ClusterClient.await(answers.get(i));
             sent.put(
-                    new DeadLetter.Origin(
-                            resend.origin().partition(),
-                            ClusterClient.await(answers.get(i)).offset()),
-                    resend);
+                    new DeadLetter.Origin(new TopicPartition(written.topic(), written.partition()), written.offset()),
+                    resends.get(i));
         }
         if (keys.wasOvertaken(sent, uncommitted)) {
             producer.abortTransaction();

@@ -4,6 +4,7 @@ import io.github.oidmint.kafka.RecordSize;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.streams.Attempts;
 import io.github.oidmint.streams.DeadLetters;
+import java.util.Arrays;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
@@ -14,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * The record that a resend produces for a dead letter.
  *
  * @param letterOffset its offset in the dead-letter topic
- * @param record the original or the mended one, with no timestamp: under its old one, retention could delete it on arrival
+ * @param record the original or the mended one, with no timestamp: under its old one, retention could delete it on arrival.
+ *     It has no partition if its key was mended
  * @param timestamp the original's
  * @param key null if there is no need to look for a later record with its key
  * @param keyNamesDocument whether it would surely overwrite such a record. If not, only the route can tell
@@ -50,12 +52,15 @@ record ResendRecord(
         // Such a letter gets here only on the word of the user, who knows of the later record.
         boolean isOverruled = letter.heldBack() == Outcome.OVERTAKEN;
         boolean wasOvertaken = letter.record().headers().lastHeader(DeadLetters.OVERTAKEN) != null;
+        boolean isRekeyed =
+                isMended && key != null && !Arrays.equals(key, letter.record().key());
+        Integer partition = isRekeyed ? null : origin.partition().partition();
         ResendRecord resend = new ResendRecord(
                 letter.record().offset(),
                 origin,
-                new ProducerRecord<>(input.name(), origin.partition().partition(), key, value, headers),
+                new ProducerRecord<>(input.name(), partition, key, value, headers),
                 letter.originalTimestamp(),
-                key != null && (keyNamesDocument || !isOverruled)
+                key != null && (keyNamesDocument || isRekeyed || !isOverruled)
                         ? keys.keyOf(origin.partition().partition(), key, headers)
                         : null,
                 keyNamesDocument,
@@ -66,6 +71,15 @@ record ResendRecord(
             resend.markOvertaken();
         }
         return resend;
+    }
+
+    boolean isRekeyed() {
+        return record.partition() == null;
+    }
+
+    /** A copy for one attempt, since a producer makes the headers that it sends read-only. With null, the producer picks the partition. */
+    ProducerRecord<byte[], byte[]> copyFor(@Nullable Integer partition) {
+        return new ProducerRecord<>(record.topic(), partition, record.key(), record.value(), record.headers());
     }
 
     /** Tells the route of a later record with its key. */
