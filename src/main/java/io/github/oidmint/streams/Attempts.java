@@ -86,7 +86,7 @@ public final class Attempts {
                     throw new BadRecordException(
                             Reason.REPEATED,
                             "The record was resent for another application that reads this topic, so it repeats an earlier one."
-                                    + " If this route has had that one, skip this letter. If not, name the letter in the file of mended records that 'dead-letters resend' takes.");
+                                    + " If this route has passed that one or has its own letter for it, skip this letter. If not, name the letter in the file of mended records that 'dead-letters resend' takes.");
                 }
             }
             return forNewRecords.decide(keyValue, own, record);
