@@ -63,15 +63,36 @@ public final class Attempts {
                         checksum(Arrays.asList(inputTopic.getBytes(UTF_8), key, value)) + text.substring(rest));
     }
 
+    /** For a route whose keys name documents. A repeat does it no harm, but another route's resend may be out of date. */
+    static IdPolicy aroundKeys(IdPolicy byKey) {
+        return new IdPolicy() {
+            @Override
+            public Decision decide(byte @Nullable [] keyValue, @Nullable OwnId own, Record<byte[], byte[]> record) {
+                requireNotOvertaken(record);
+                return byKey.decide(keyValue, own, record);
+            }
+
+            @Override
+            public void accepted(byte @Nullable [] keyValue) {
+                byKey.accepted(keyValue);
+            }
+        };
+    }
+
+    private static void requireNotOvertaken(Record<byte[], byte[]> record) {
+        if (record.headers().lastHeader(DeadLetters.OVERTAKEN) != null) {
+            throw new BadRecordException(
+                    Reason.OVERTAKEN,
+                    "The record was resent after a later one with its key may have passed. It updates or deletes a document, so it could undo that one."
+                            + " If it is out of date, skip this letter. If not, name the letter in the file of mended records that 'dead-letters resend' takes.");
+        }
+    }
+
     /** A policy that takes every record for a new document, except for resent ones. */
     IdPolicy around(IdPolicy forNewRecords) {
         return (keyValue, own, record) -> {
-            if ((own == null || own.kind() != OwnId.Kind.ABSENT)
-                    && record.headers().lastHeader(DeadLetters.OVERTAKEN) != null) {
-                throw new BadRecordException(
-                        Reason.OVERTAKEN,
-                        "The record was resent after a later one with its key may have passed. It has its own id or is a tombstone, so it could undo that one."
-                                + " If it is out of date, skip this letter. If not, name the letter in the file of mended records that 'dead-letters resend' takes.");
+            if (own == null || own.kind() != OwnId.Kind.ABSENT) {
+                requireNotOvertaken(record);
             }
             if (record.headers().lastHeader(DeadLetters.ATTEMPT) != null
                     && own != null

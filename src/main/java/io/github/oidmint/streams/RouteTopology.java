@@ -216,7 +216,7 @@ public final class RouteTopology {
                 route,
                 splicer.looksUpSchemas() ? unknownSchemas.around(splicer, task) : splicer,
                 keysFor(task),
-                hasStarted && !route.ids().followsKeys() ? attemptsOf(task).around(policy) : policy,
+                hasStarted ? withResends(policy, task) : policy,
                 TopicLimits.of(topics.get(route.outputTopic())).through(task.appConfigs()),
                 observer);
     }
@@ -247,6 +247,12 @@ public final class RouteTopology {
         return hasStarted
                 ? patiently(() -> attemptsOf(task).headerFor(in, route.ids().followsKeys() ? null : newId))
                 : null;
+    }
+
+    private IdPolicy withResends(IdPolicy policy, ProcessingContext task) {
+        return route.ids().followsKeys()
+                ? Attempts.aroundKeys(policy)
+                : attemptsOf(task).around(policy);
     }
 
     private Attempts attemptsOf(ProcessingContext task) {

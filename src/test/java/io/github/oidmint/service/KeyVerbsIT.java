@@ -14,6 +14,7 @@ import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.streams.setup.InnerTopic;
 import io.github.oidmint.streams.setup.KeyMapTopic;
+import io.github.oidmint.streams.setup.RouteLog;
 import io.github.oidmint.testing.OidmintProcess;
 import io.github.oidmint.testing.Page;
 import io.github.oidmint.testing.TestCluster;
@@ -167,6 +168,8 @@ class KeyVerbsIT {
         Path other = Files.writeString(folder.resolve("other.jsonl"), line("a", 1));
         assertThat(keys("import", other.toString()).exitCode()).isZero();
         assertThat(keys("export").out()).isEqualTo(line("a", 1) + "\n");
+        assertThat(new RouteLog(cluster(), application).read().orElseThrow().keyShape())
+                .isEqualTo("bare text");
         try (Cli run = start()) {
             assertThat(idOf("a", "{}")).isEqualTo("%024x".formatted(1));
         }

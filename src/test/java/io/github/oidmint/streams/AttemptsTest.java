@@ -8,6 +8,7 @@ import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.OwnId;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.id.ObjectId;
+import io.github.oidmint.streams.ids.HashIds;
 import io.github.oidmint.streams.ids.IdPolicy;
 import io.github.oidmint.streams.ids.Outcome;
 import io.github.oidmint.streams.ids.RecordIds;
@@ -101,6 +102,19 @@ class AttemptsTest {
                     .isThrownBy(() -> policy(own).decide(null, id, late))
                     .matches(fault -> fault.reason() == Reason.OVERTAKEN);
         }
+    }
+
+    @Test
+    void whereKeysNameDocumentsAnotherRoutesResendPassesUnlessItIsOvertaken() {
+        IdPolicy byKey = Attempts.aroundKeys(new HashIds("posts"));
+        byte[] key = "k".getBytes(UTF_8);
+        Record<byte[], byte[]> late = record("k", "{}", failed, DeadLetters.text(DeadLetters.OVERTAKEN, ""));
+
+        assertThat(byKey.decide(key, OwnId.ABSENT, record("k", "{}", failed)).id())
+                .isEqualTo(new HashIds("posts").of(key));
+        assertThatExceptionOfType(BadRecordException.class)
+                .isThrownBy(() -> byKey.decide(key, OwnId.ABSENT, late))
+                .matches(fault -> fault.reason() == Reason.OVERTAKEN);
     }
 
     private static IdPolicy.Decision decide(Attempts attempts, Record<byte[], byte[]> record) {

@@ -58,7 +58,7 @@ final class JsonKeys implements KeyReader {
         return known.shape();
     }
 
-    private static String plainShape(byte[] key, Headers headers) {
+    static String plainShape(byte[] key, Headers headers) {
         if (KeyFraming.header(headers) != null || hasLikelyPrefix(key)) {
             return KeyShape.FRAMED;
         }
@@ -72,7 +72,10 @@ final class JsonKeys implements KeyReader {
         if (!Utf8.isValid(key, 0, key.length)) {
             return KeyShape.BINARY;
         }
-        return mayBeNumber || key[0] == '"' || key[0] == '[' ? KeyShape.TEXT : KeyShape.BARE_TEXT;
+        if (mayBeNumber) {
+            return KeyShape.NUMBER;
+        }
+        return key[0] == '"' || key[0] == '[' ? KeyShape.TEXT : KeyShape.BARE_TEXT;
     }
 
     private static boolean hasLikelyPrefix(byte[] key) {

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /**
  * What must stay the same about a topic's keys, so that a known document's key keeps its value. Shapes are texts that
@@ -32,8 +33,9 @@ public final class KeyShape {
     static final String TEXT = "text";
 
     /** Text that is no JSON, and so has no envelope with the same value. */
-    static final String BARE_TEXT = "bare text";
+    public static final String BARE_TEXT = "bare text";
 
+    static final String NUMBER = "a number";
     static final String BINARY = "binary";
     static final String NO_FIELDS = "no fields";
 
@@ -111,12 +113,22 @@ public final class KeyShape {
         return FIELDS + all;
     }
 
+    /** Whether a key with a schema can never have this value, as when a file of keys lacks their quotes. */
+    public static boolean isBareText(byte[] value) {
+        return value.length > 0
+                && value[0] > ' '
+                && value[0] != '{'
+                && JsonKeys.plainShape(value, new RecordHeaders()).equals(BARE_TEXT);
+    }
+
     /** An application's shape once it has seen such a key. After plain text, the first schema still fixes the fields. */
     public static String after(String known, String seen) {
         if (known.isEmpty()) {
             return seen.equals(FRAMED) ? BINARY : seen;
         }
-        return known.equals(TEXT) && isOfSchema(seen) ? seen : known;
+        return (known.equals(TEXT) && isOfSchema(seen)) || (known.equals(NUMBER) && seen.equals(NO_FIELDS))
+                ? seen
+                : known;
     }
 
     /** Throws a {@link BadRecordException} if this key would miss a document whose key had the known shape. */
@@ -129,8 +141,9 @@ public final class KeyShape {
             throw conflict(
                     "The key is in a registry's framing, but this application's keys have been plain text or JSON");
         }
-        boolean hasOtherConverter =
-                known.equals(BARE_TEXT) ? isOfSchema(seen) : known.equals(STRING) && seen.equals(BARE_TEXT);
+        boolean hasOtherConverter = (known.equals(BARE_TEXT) || known.equals(NUMBER))
+                ? isOfSchema(seen)
+                : known.equals(STRING) && seen.equals(BARE_TEXT);
         if (hasOtherConverter
                 || (isOfSchema(known)
                         && isOfSchema(seen)
@@ -143,7 +156,7 @@ public final class KeyShape {
 
     private static boolean isOfSchema(String shape) {
         return switch (shape) {
-            case UNKNOWN, TEXT, BARE_TEXT, BINARY, FRAMED -> false;
+            case UNKNOWN, TEXT, BARE_TEXT, NUMBER, BINARY, FRAMED -> false;
             default -> true;
         };
     }
@@ -197,7 +210,8 @@ public final class KeyShape {
     private static BadRecordException conflict(String cause) {
         return new BadRecordException(
                 Reason.WRONG_FORMAT,
-                cause + ", so a known document would get a second id. Produce keys as before."
+                cause
+                        + ", so a known document would get a second id. Produce keys as before, or import the key map in their new form."
                         + " If keys of several shapes are meant, use --accept-mixed-keys, with which they name other documents.");
     }
 }

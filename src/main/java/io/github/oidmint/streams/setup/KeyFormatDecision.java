@@ -122,8 +122,9 @@ public final class KeyFormatDecision implements KeyReader {
             KeyFormat format = route.keys().decide(key, headers, route.inputTopic());
             // What is no key in that format decides nothing.
             Key first = readWith(format.reader(route.inputTopic()), key, headers);
-            RouteRecord holder = store.update(known ->
-                    known.keyFormat().isEmpty() ? withShapeOf(first, known.withKeyFormat(format.label())) : known);
+            RouteRecord holder = store.update(known -> known.keyFormat().isEmpty()
+                    ? withShapeOf(first, known.withKeyFormat(format.label()).withKeyShape(known.keyShape()))
+                    : known);
             shape = holder.keyShape();
             decided = readerOf(holder);
         }

@@ -56,8 +56,8 @@ public record RouteRecord(
         String keyFormat = given != null
                 ? given.label()
                 : present.map(RouteRecord::keyFormat).orElse("");
-        String keyShape = present.filter(known ->
-                        known.keyFormat.equals(keyFormat) && !route.keys().acceptsMixed())
+        String keyShape = present.filter(known -> (known.keyFormat.isEmpty() || known.keyFormat.equals(keyFormat))
+                        && !route.keys().acceptsMixed())
                 .map(RouteRecord::keyShape)
                 .orElse("");
         return new RouteRecord(
@@ -98,7 +98,7 @@ public record RouteRecord(
                 generation, input, output, ids, label, "", namespace, idForm, map, mapId, oldEnds, hasRun);
     }
 
-    RouteRecord withKeyShape(String shape) {
+    public RouteRecord withKeyShape(String shape) {
         return new RouteRecord(
                 generation, input, output, ids, keyFormat, shape, namespace, idForm, map, mapId, oldEnds, hasRun);
     }

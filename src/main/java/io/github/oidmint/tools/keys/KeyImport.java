@@ -6,6 +6,7 @@ import io.github.oidmint.SetupException;
 import io.github.oidmint.config.Route;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.key.KeyReader;
+import io.github.oidmint.format.key.KeyShape;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.Topic;
@@ -25,9 +26,11 @@ import io.github.oidmint.streams.setup.RouteRecord;
 import io.github.oidmint.streams.setup.RouteRecord.MapState;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -84,6 +87,7 @@ public final class KeyImport {
                 RouteRecord importing = RouteRecord.of(route.config(), present)
                         .withIdFormOf(present)
                         .withKeyFormat(keyFormat)
+                        .withKeyShape(shapeOf(table))
                         .withMap(MapState.IMPORTING, map.id(), List.of());
                 record(importing);
                 write(table, map, writer);
@@ -92,6 +96,13 @@ public final class KeyImport {
                 record(importing.next().withMap(MapState.READY, map.id(), List.of()));
             }
         }
+    }
+
+    /** Otherwise the next key fixes the shape. */
+    private static String shapeOf(KeyTable table) {
+        Set<Boolean> areBare = new HashSet<>();
+        table.forEachValue(rows -> areBare.add(KeyShape.isBareText(rows.get(0).value())));
+        return areBare.equals(Set.of(true)) ? KeyShape.BARE_TEXT : KeyShape.UNKNOWN;
     }
 
     private void requireOwnRoute() {

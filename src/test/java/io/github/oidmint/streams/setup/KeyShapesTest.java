@@ -14,6 +14,7 @@ import io.github.oidmint.format.debezium.DebeziumFormat;
 import io.github.oidmint.format.json.JsonFormat;
 import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.format.key.KeyReader;
+import io.github.oidmint.format.key.KeyShape;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.streams.Oidmint;
@@ -281,7 +282,23 @@ class KeyShapesTest {
 
         stored.set(null);
         start(route());
+        assertDocuments(1, json("7"));
+        assertConflict(json("{'schema':{'type':'string'},'payload':'7'}"), "'a number'");
         assertDocuments(1, json("7"), json("{'schema':{'type':'int32'},'payload':7}"));
+    }
+
+    @Test
+    void keysWithASchemaMissAMapThatWasSeededWithBareText() {
+        assertThat(Stream.of("first-post", "'first-post'", "7", "{'a':1}", "[7]")
+                        .map(key -> KeyShape.isBareText(json(key))))
+                .containsExactly(true, false, false, false, false);
+        stored.set(RouteRecord.of(route().routeConfig(), Optional.empty()).withKeyShape(KeyShape.BARE_TEXT));
+
+        start(route());
+        assertConflict(json("{'schema':{'type':'string'},'payload':'a'}"), "'bare text'");
+        stored.set(stored.get().withKeyFormat("").withKeyShape(KeyShape.BARE_TEXT));
+        startWithRegistry();
+        assertConflict(framed("AVRO", "'string'", bytes("02 61")), "import the key map");
     }
 
     @Test
