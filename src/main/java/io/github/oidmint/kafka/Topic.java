@@ -87,8 +87,11 @@ public record Topic(TopicDescription description, Map<String, String> settings) 
         return Boolean.parseBoolean(settings.get(TopicConfig.UNCLEAN_LEADER_ELECTION_ENABLE_CONFIG));
     }
 
+    /** The largest batch that it takes, which must also fit one segment. */
     public int maxMessageBytes() {
-        return (int) number(MAX_MESSAGE_BYTES_CONFIG, DEFAULT_MAX_MESSAGE_BYTES);
+        return (int) Math.min(
+                number(MAX_MESSAGE_BYTES_CONFIG, DEFAULT_MAX_MESSAGE_BYTES),
+                number(TopicConfig.SEGMENT_BYTES_CONFIG, Integer.MAX_VALUE));
     }
 
     public boolean isCompacted() {

@@ -123,7 +123,7 @@ class KeyVerbsIT {
     }
 
     @Test
-    void anImportFromTheOutputGivesAnOwnIdOnlyToItsLatestKey() {
+    void anImportFromTheOutputGivesAnOwnIdOnlyToItsLatestKey() throws IOException {
         String document = "{\"_id\":{\"$oid\":\"" + OWN_ID + "\"}}";
         long now = System.currentTimeMillis();
         TestCluster.createTopic(pipeline.output(), 2, Map.of());
@@ -133,6 +133,11 @@ class KeyVerbsIT {
 
         assertThat(keys("import", "--from-output").err()).contains("has 1 key(s)");
         assertThat(keys("lookup", "old", "new").out().lines()).containsExactly("", OWN_ID);
+
+        TestCluster.deleteTopic(map);
+        String line = "{\"key\":\"%s\",\"id\":\"" + OWN_ID + "\"}";
+        Path both = Files.write(folder.resolve("both.jsonl"), List.of(line.formatted("old"), line.formatted("new")));
+        assertThat(keys("import", both.toString()).err()).contains("has 2 key(s)");
     }
 
     @Test
@@ -206,6 +211,12 @@ class KeyVerbsIT {
                 .all());
         sent--;
         assertThat(keys("import", "--from-output").err()).contains("oldest records", "--partial");
+        assertThat(keys(
+                                "import",
+                                Files.writeString(folder.resolve("old.jsonl"), line("a", 1))
+                                        .toString())
+                        .err())
+                .contains("the keys from the time between are lost");
         assertThat(keys("import", "--from-output", "--partial").err()).contains("has 1 key(s)");
 
         TestCluster.deleteTopic(map);

@@ -47,6 +47,7 @@ final class RowKeys implements KeyReader {
         KeyValue value = new KeyValue();
         String column = null;
         List<String> shape = new ArrayList<>();
+        boolean hasNull = false;
         try {
             ConnectType type = typeOf(payload);
             if (in.peek() == 'n' || (type.kind == ConnectType.Kind.STRUCT && type.fields.isEmpty())) {
@@ -56,18 +57,20 @@ final class RowKeys implements KeyReader {
                 JsonCursor[] columns = ConnectValues.fields(type, in);
                 for (int i = 0; i < columns.length; i++) {
                     column = type.fields.get(i).name;
+                    hasNull |= columns[i].peek() == 'n';
                     shape.add(KeyShape.column(column, value.add(type.fields.get(i).type, columns[i])));
                 }
             } else if (payload.schema == null && in.peek() == '[') {
                 // It is a key's value already, as a user gives one.
                 for (boolean more = in.open('['); more; more = in.next()) {
-                    shape.add(KeyShape.column(String.valueOf(shape.size()), value.add(ConnectType.ANY, in)));
+                    value.add(ConnectType.ANY, in);
                 }
             } else {
                 // A transform has taken the one column out of its struct.
-                shape.add(KeyShape.column("0", value.add(type, in)));
+                value.add(type, in);
             }
-            return new Key(value.toBytes(), KeyShape.ofColumns(shape));
+            // A null does not tell whether its column holds text.
+            return new Key(value.toBytes(), shape.isEmpty() || hasNull ? KeyShape.UNKNOWN : KeyShape.ofColumns(shape));
         } catch (UnfitValueException e) {
             throw unreadable(column, e);
         }
@@ -88,9 +91,8 @@ final class RowKeys implements KeyReader {
                 int after = event.schema.indexOf("after");
                 return after < 0 ? Optional.empty() : Optional.of(event.schema.fields.get(after).type);
             }
-            return event.at(event.after).peek() == '{'
-                    ? Optional.of(ConnectType.ofMembers(event.json, event.after))
-                    : Optional.empty();
+            int row = event.at(event.after).peek() == '{' ? event.after : event.before;
+            return event.at(row).peek() == '{' ? Optional.of(ConnectType.ofMembers(event.json, row)) : Optional.empty();
         } catch (BadRecordException | UnusableSchemaException | UnfitValueException e) {
             return Optional.empty();
         }

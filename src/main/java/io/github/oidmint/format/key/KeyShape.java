@@ -68,7 +68,7 @@ public final class KeyShape {
     public static List<String> formerColumns(String known, String seen) {
         List<String> former = new ArrayList<>(names(columns(known)));
         former.removeAll(names(columns(seen)));
-        return former;
+        return columns(seen).isEmpty() ? List.of() : former;
     }
 
     private static List<String> columns(String shape) {

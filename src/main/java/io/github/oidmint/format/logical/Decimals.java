@@ -54,8 +54,8 @@ public final class Decimals {
         try {
             Decimal128 exact = new Decimal128(value);
             return out.decimal(exact.getHigh(), exact.getLow());
-        } catch (NumberFormatException e) {
-            // Its message holds the number.
+        } catch (NumberFormatException | AssertionError e) {
+            // The library throws the second for some numbers at the edge of its range. Its message holds the number.
             throw beyondRange();
         }
     }

@@ -9,6 +9,8 @@ import io.github.oidmint.registry.OneLine;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.common.errors.RetriableException;
@@ -29,7 +31,8 @@ public final class KeyFormatDecision implements KeyReader {
     private final Store store;
     private volatile @Nullable KeyReader decided;
     private volatile String shape;
-    private volatile String renamedShape = KeyShape.UNKNOWN;
+    /** Older changes still come with the names that a table's key columns had. */
+    private final Set<String> formerShapes = ConcurrentHashMap.newKeySet();
 
     KeyFormatDecision(RouteConfig route, RouteRecord present, boolean checksShape, Store store) {
         this.route = route;
@@ -93,7 +96,7 @@ public final class KeyFormatDecision implements KeyReader {
                 fixShape(read);
             }
             KeyShape.requireFits(shape, read);
-            if (document != null && !read.shape().equals(shape) && !read.shape().equals(renamedShape)) {
+            if (document != null && !read.shape().equals(shape) && !formerShapes.contains(read.shape())) {
                 requireRenamed(reader, read.shape(), document, headers);
             }
         }
@@ -110,7 +113,11 @@ public final class KeyFormatDecision implements KeyReader {
                     "The table's primary key had the %s, and now has the %s, so rows would overwrite other rows' documents. Mirror the table anew, into an empty collection. If the column was only renamed, start once with --accept-mixed-keys."
                             .formatted(OneLine.of(shape), OneLine.of(seen)));
         }
-        areLeft.ifPresent(no -> renamedShape = seen);
+        if (areLeft.isPresent()) {
+            String before = shape;
+            shape = store.update(known -> known.withKeyShape(seen)).keyShape();
+            formerShapes.add(before);
+        }
     }
 
     private Key readWith(KeyReader reader, byte @Nullable [] key, Headers headers) {

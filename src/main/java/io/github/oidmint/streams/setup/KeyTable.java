@@ -15,6 +15,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.utils.Utils;
 import org.rocksdb.BlockBasedTableConfig;
@@ -128,14 +129,16 @@ public final class KeyTable implements AutoCloseable {
         }
     }
 
-    /** Removes every row of this value. */
-    public void removeAll(byte[] value) {
+    /** Removes those rows of this value that pass the test. */
+    public void removeIf(byte[] value, Predicate<Row> test) {
         try (RocksIterator cursor = rows.newIterator()) {
             for (cursor.seek(key(value, 0, new byte[0]));
                     isValid(cursor) && Arrays.equals(row(cursor).value, value);
                     cursor.next()) {
                 Row row = row(cursor);
-                remove(value, row.partition, row.spelling);
+                if (test.test(row)) {
+                    remove(value, row.partition, row.spelling);
+                }
             }
         }
     }

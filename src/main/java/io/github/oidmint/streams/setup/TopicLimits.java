@@ -96,7 +96,7 @@ public record TopicLimits(int maxBytes, boolean needsKey, long maxAheadMs, long 
         if (size > maxBytes) {
             throw new BadRecordException(
                     Reason.TOO_LARGE,
-                    "The %s record would take %s bytes, and the limit is %s. Raise the %s topic's max.message.bytes, or the producer's max.request.size."
+                    "The %s record would take %s bytes, and the limit is %s. Raise the %s topic's max.message.bytes or segment.bytes, or the producer's max.request.size."
                             .formatted(role, size, maxBytes, role));
         }
     }

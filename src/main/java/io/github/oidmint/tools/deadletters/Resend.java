@@ -28,6 +28,7 @@ import org.apache.kafka.common.InvalidRecordException;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.RecordBatchTooLargeException;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.jspecify.annotations.Nullable;
 
@@ -259,7 +260,7 @@ public final class Resend implements AutoCloseable {
             answers.forEach(ClusterClient::await);
             try {
                 answers.add(CompletableFuture.completedFuture(ClusterClient.await(producer.send(record))));
-            } catch (RecordTooLargeException | InvalidRecordException e) {
+            } catch (RecordTooLargeException | RecordBatchTooLargeException | InvalidRecordException e) {
                 refused.add(resend.letterOffset());
                 producer.abortTransaction();
                 return false;

@@ -84,7 +84,14 @@ public final class OutputKeys implements KeySource {
 
     /** For a table that has the older keys already. The output may be missing or empty. */
     void addWhatIsLeft(KeyTable table, Optional<RouteRecord> present, Runnable counter) {
-        cluster.describe(route.outputTopic()).ifPresent(output -> scan(output, table, present, counter));
+        cluster.describe(route.outputTopic()).ifPresent(output -> {
+            scan(output, table, present, counter);
+            if (output.deletes() && hasLostItsStart(output)) {
+                report.accept(
+                        "The oldest records of %s have been deleted. If the file is older than all that are left, the keys from the time between are lost, and get new ids."
+                                .formatted(output.name()));
+            }
+        });
     }
 
     /** Returns the label of the keys' format. */
@@ -108,7 +115,7 @@ public final class OutputKeys implements KeySource {
 
     /**
      * A row with its own id keeps it when its primary key changes, and the output then shows no end of the old key. If that
-     * kept the id too, a new row with the old key would overwrite the document.
+     * kept the id too, a new row with the old key would overwrite the document. What a file says stays.
      */
     private static void dropFormerKeys(KeyTable table) {
         try (KeyTable byId = table.another()) {
@@ -118,7 +125,9 @@ public final class OutputKeys implements KeySource {
             });
             byId.forEachValue(keys -> {
                 long latest = Collections.max(keys, KeyTable.Row.PRECEDENCE).timestamp();
-                keys.stream().filter(key -> key.timestamp() < latest).forEach(key -> table.removeAll(key.spelling()));
+                keys.stream()
+                        .filter(key -> key.timestamp() < latest)
+                        .forEach(key -> table.removeIf(key.spelling(), row -> !KeyFile.isLine(row)));
             });
         }
     }

@@ -132,6 +132,7 @@ class DebeziumFormatTest {
             bytes                      | 'secret!'             | malformed | Base64
             decimal:0                  | ''                    | malformed | no bytes
             decimal:0                  | 12345678901234567890123456789012345 | too-large | Decimal128
+            decimal:0                  | 10000000000000000000000000000000000e6111 | too-large | Decimal128
             decimal:0                  | 1e99999999999         | too-large | Decimal128
             string:data.Uuid           | 'secret'              | malformed | uuid
             string:time.ZonedTimestamp | '2024-02-30T00:00:00Z' | malformed | ISO 8601

@@ -237,7 +237,8 @@ class KeyShapesTest {
         start(table());
         keys.valueOf(json("{'id':7}"), json(bare.formatted("'id':7,'number':1")), new RecordHeaders());
 
-        for (String event : List.of(bare.formatted("'id':1,'number':7"), typed)) {
+        for (String event : List.of(
+                bare.formatted("'id':1,'number':7"), "{'op':'d','before':{'id':1,'number':7},'after':null}", typed)) {
             assertThatThrownBy(() -> keys.valueOf(json("{'number':7}"), json(event), new RecordHeaders()))
                     .isInstanceOf(SetupException.class)
                     .hasMessageContainingAll("had the columns id", "has the columns number", "--accept-mixed-keys");
@@ -246,6 +247,23 @@ class KeyShapesTest {
             assertThat(keys.valueOf(json("{'renamed':7}"), json(event), new RecordHeaders()))
                     .isEqualTo(json("[7]"));
         }
+        keys.valueOf(json("{'id':7}"), json(bare.formatted("'id':7,'number':1")), new RecordHeaders());
+        assertShape("columns renamed");
+
+        start(table());
+        assertThatThrownBy(() -> keys.valueOf(
+                        json("{'number':7}"), json(bare.formatted("'renamed':1,'number':7")), new RecordHeaders()))
+                .hasMessageContaining("had the columns renamed");
+    }
+
+    @Test
+    void aNullInATablesKeyFixesNoShapeAndFitsAny() {
+        start(table());
+        byte[] row = json("{'op':'c','after':{'a':1,'b':null}}");
+        for (String key : List.of("{'a':1,'b':null}", "{'a':1,'b':'x'}", "{'a':1,'b':null}")) {
+            keys.valueOf(json(key), row, new RecordHeaders());
+        }
+        assertShape("columns a,b:text");
     }
 
     @Test

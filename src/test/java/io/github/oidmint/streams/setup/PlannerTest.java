@@ -53,6 +53,13 @@ class PlannerTest {
     }
 
     @Test
+    void aTopicTakesNoRecordThatIsLargerThanItsSegments() {
+        cluster.topic("out", 1, "max.message.bytes=17000000", "segment.bytes=2000000");
+
+        assertThat(TopicLimits.of(cluster.topics.get("out")).maxBytes()).isEqualTo(2_000_000);
+    }
+
+    @Test
     void aFirstStartCreatesTopicsLikeTheInputAndHasNoTrouble() {
         cluster.topic(
                 "in",
