@@ -47,7 +47,6 @@ final class RowKeys implements KeyReader {
         KeyValue value = new KeyValue();
         String column = null;
         List<String> shape = new ArrayList<>();
-        boolean hasNull = false;
         try {
             ConnectType type = typeOf(payload);
             if (in.peek() == 'n' || (type.kind == ConnectType.Kind.STRUCT && type.fields.isEmpty())) {
@@ -57,8 +56,9 @@ final class RowKeys implements KeyReader {
                 JsonCursor[] columns = ConnectValues.fields(type, in);
                 for (int i = 0; i < columns.length; i++) {
                     column = type.fields.get(i).name;
-                    hasNull |= columns[i].peek() == 'n';
-                    shape.add(KeyShape.column(column, value.add(type.fields.get(i).type, columns[i])));
+                    boolean isNull = columns[i].peek() == 'n';
+                    boolean isText = value.add(type.fields.get(i).type, columns[i]);
+                    shape.add(isNull ? KeyShape.nullColumn(column) : KeyShape.column(column, isText));
                 }
             } else if (payload.schema == null && in.peek() == '[') {
                 // It is a key's value already, as a user gives one.
@@ -69,8 +69,7 @@ final class RowKeys implements KeyReader {
                 // A transform has taken the one column out of its struct.
                 value.add(type, in);
             }
-            // A null does not tell whether its column holds text.
-            return new Key(value.toBytes(), shape.isEmpty() || hasNull ? KeyShape.UNKNOWN : KeyShape.ofColumns(shape));
+            return new Key(value.toBytes(), shape.isEmpty() ? KeyShape.UNKNOWN : KeyShape.ofColumns(shape));
         } catch (UnfitValueException e) {
             throw unreadable(column, e);
         }

@@ -44,6 +44,7 @@ public final class KeyShape {
 
     private static final String STRING = "a string";
     private static final String IS_TEXT = ":text";
+    private static final String IS_NULL = ":null";
     private static final String FIELDS = "fields ";
     private static final String COLUMNS = "columns ";
     private static final String NUMBERS = "field numbers ";
@@ -64,6 +65,16 @@ public final class KeyShape {
         return name.replace(',', '_').replace(':', '_') + (isText ? IS_TEXT : "");
     }
 
+    /** For a column that is null, and so does not tell whether it holds text. */
+    public static String nullColumn(String name) {
+        return column(name, false) + IS_NULL;
+    }
+
+    /** Whether it has no {@link #nullColumn}, and so may be stored. */
+    public static boolean isComplete(String shape) {
+        return !shape.contains(IS_NULL);
+    }
+
     /** The names of the columns of the known shape that the other one lacks, as {@link #column} spells them. */
     public static List<String> formerColumns(String known, String seen) {
         List<String> former = new ArrayList<>(names(columns(known)));
@@ -80,7 +91,9 @@ public final class KeyShape {
     }
 
     private static List<String> names(List<String> columns) {
-        return columns.stream().map(column -> column.replace(IS_TEXT, "")).toList();
+        return columns.stream()
+                .map(column -> column.replace(IS_TEXT, "").replace(IS_NULL, ""))
+                .toList();
     }
 
     static String ofNumbers(Set<Integer> numbers) {
@@ -123,7 +136,7 @@ public final class KeyShape {
 
     /** An application's shape once it has seen such a key. After plain text, the first schema still fixes the fields. */
     public static String after(String known, String seen) {
-        if (known.isEmpty()) {
+        if (known.isEmpty() && isComplete(seen)) {
             return seen.equals(FRAMED) ? BINARY : seen;
         }
         return (known.equals(TEXT) && isOfSchema(seen)) || (known.equals(NUMBER) && seen.equals(NO_FIELDS))
@@ -169,9 +182,10 @@ public final class KeyShape {
             return false;
         }
         for (int i = 0; i < now.size(); i++) {
-            int formerPlace = names(before).indexOf(now.get(i).replace(IS_TEXT, ""));
+            int formerPlace = names(before).indexOf(names(now).get(i));
             if ((formerPlace >= 0 && formerPlace != i)
-                    || before.get(i).endsWith(IS_TEXT) != now.get(i).endsWith(IS_TEXT)) {
+                    || (isComplete(now.get(i))
+                            && before.get(i).endsWith(IS_TEXT) != now.get(i).endsWith(IS_TEXT))) {
                 return false;
             }
         }

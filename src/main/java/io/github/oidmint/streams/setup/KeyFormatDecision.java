@@ -13,6 +13,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Headers;
@@ -96,7 +97,7 @@ public final class KeyFormatDecision implements KeyReader {
                 fixShape(read);
             }
             KeyShape.requireFits(shape, read);
-            if (document != null && !read.shape().equals(shape) && !formerShapes.contains(read.shape())) {
+            if (document != null && !read.shape().equals(shape)) {
                 requireRenamed(reader, read.shape(), document, headers);
             }
         }
@@ -105,7 +106,9 @@ public final class KeyFormatDecision implements KeyReader {
 
     /** A table's key looks the same whether its column was renamed or another took its place. Only the row tells. */
     private void requireRenamed(KeyReader reader, String seen, byte[] document, Headers headers) {
-        List<String> former = KeyShape.formerColumns(shape, seen);
+        List<String> former = Stream.concat(Stream.of(shape), formerShapes.stream())
+                .flatMap(known -> KeyShape.formerColumns(known, seen).stream())
+                .toList();
         Optional<Boolean> areLeft = former.isEmpty() ? Optional.empty() : reader.hasAny(former, document, headers);
         if (areLeft.orElse(false)) {
             // No dead letter, since the tombstone behind a delete has no row, and would pass.
@@ -114,6 +117,12 @@ public final class KeyFormatDecision implements KeyReader {
                             .formatted(OneLine.of(shape), OneLine.of(seen)));
         }
         if (areLeft.isPresent()) {
+            recordRename(seen);
+        }
+    }
+
+    private synchronized void recordRename(String seen) {
+        if (KeyShape.isComplete(seen) && !seen.equals(shape) && !formerShapes.contains(seen)) {
             String before = shape;
             shape = store.update(known -> known.withKeyShape(seen)).keyShape();
             formerShapes.add(before);

@@ -132,13 +132,12 @@ final class LatestByKey {
 
     /**
      * Several if the letters come from routes that read this input's keys differently. A record that is marked as overtaken
-     * replaces nothing, except in a route whose ids follow keys.
+     * replaces nothing, since no route lets it update a document.
      */
     private List<DocumentKey> keysOf(ConsumerRecord<byte[], byte[]> record) {
         return matchers.stream()
                 .filter(matcher -> record.key() != null && matcher.topic().equals(record.topic()))
-                .filter(matcher ->
-                        matcher.spansPartitions() || record.headers().lastHeader(DeadLetters.OVERTAKEN) == null)
+                .filter(matcher -> record.headers().lastHeader(DeadLetters.OVERTAKEN) == null)
                 .map(matcher -> matcher.keyOf(record.partition(), record.key(), record.headers()))
                 .toList();
     }

@@ -26,6 +26,7 @@ public record Backup(KeyFile file, OutputKeys output, boolean addsOutput) implem
                 .isEmpty();
         if (addsOutput || isComparable) {
             output.addWhatIsLeft(table, present, counter);
+            OutputKeys.dropFormerKeys(table, row -> addsOutput || !KeyFile.isLine(row));
         }
         if (isComparable && !addsOutput) {
             requireComplete(table);

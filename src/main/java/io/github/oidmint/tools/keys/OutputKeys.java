@@ -23,6 +23,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -74,6 +75,7 @@ public final class OutputKeys implements KeySource {
                             + WAY_ON);
         }
         String keyFormat = scan(output, table, present, counter);
+        dropFormerKeys(table, row -> true);
         if (found == 0) {
             throw new SetupException(
                     "No record of %s has both a key and an id. Give the options that it was written with; for an empty map, run 'oidmint keys init'."
@@ -105,7 +107,6 @@ public final class OutputKeys implements KeySource {
             }
             counter.run();
         });
-        dropFormerKeys(table);
         if (keyless + unreadable > 0) {
             report.accept("Left out %s record(s) of the output with no key, and %s whose key or id cannot be read."
                     .formatted(keyless, unreadable));
@@ -115,9 +116,9 @@ public final class OutputKeys implements KeySource {
 
     /**
      * A row with its own id keeps it when its primary key changes, and the output then shows no end of the old key. If that
-     * kept the id too, a new row with the old key would overwrite the document. What a file says stays.
+     * kept the id too, a new row with the old key would overwrite the document.
      */
-    private static void dropFormerKeys(KeyTable table) {
+    static void dropFormerKeys(KeyTable table, Predicate<KeyTable.Row> mayGo) {
         try (KeyTable byId = table.another()) {
             table.forEachValue(rows -> {
                 KeyTable.Row latest = Collections.max(rows, KeyTable.Row.PRECEDENCE);
@@ -127,7 +128,7 @@ public final class OutputKeys implements KeySource {
                 long latest = Collections.max(keys, KeyTable.Row.PRECEDENCE).timestamp();
                 keys.stream()
                         .filter(key -> key.timestamp() < latest)
-                        .forEach(key -> table.removeIf(key.spelling(), row -> !KeyFile.isLine(row)));
+                        .forEach(key -> table.removeIf(key.spelling(), mayGo));
             });
         }
     }

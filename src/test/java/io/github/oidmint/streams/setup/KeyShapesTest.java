@@ -249,6 +249,9 @@ class KeyShapesTest {
         }
         keys.valueOf(json("{'id':7}"), json(bare.formatted("'id':7,'number':1")), new RecordHeaders());
         assertShape("columns renamed");
+        assertThatThrownBy(() ->
+                        keys.valueOf(json("{'id':7}"), json(bare.formatted("'id':7,'renamed':1")), new RecordHeaders()))
+                .hasMessageContaining("has the columns id");
 
         start(table());
         assertThatThrownBy(() -> keys.valueOf(
@@ -257,13 +260,14 @@ class KeyShapesTest {
     }
 
     @Test
-    void aNullInATablesKeyFixesNoShapeAndFitsAny() {
+    void aNullInATablesKeyFixesNoShapeAndFitsAnyType() {
         start(table());
         byte[] row = json("{'op':'c','after':{'a':1,'b':null}}");
         for (String key : List.of("{'a':1,'b':null}", "{'a':1,'b':'x'}", "{'a':1,'b':null}")) {
             keys.valueOf(json(key), row, new RecordHeaders());
         }
         assertShape("columns a,b:text");
+        assertConflict(json("{'a':1,'b':'x','c':null}"), "'columns a,b:text,c:null'");
     }
 
     @Test
