@@ -75,7 +75,10 @@ final class JsonKeys implements KeyReader {
         if (mayBeNumber) {
             return KeyShape.NUMBER;
         }
-        return key[0] == '"' || key[0] == '[' ? KeyShape.TEXT : KeyShape.BARE_TEXT;
+        if (key[0] == '"' && key[key.length - 1] == '"') {
+            return KeyShape.QUOTED;
+        }
+        return key[0] == '[' ? KeyShape.TEXT : KeyShape.BARE_TEXT;
     }
 
     private static boolean hasLikelyPrefix(byte[] key) {

@@ -47,6 +47,9 @@ public final class KeyShape {
     private static final String IS_NULL = ":null";
     private static final String FIELDS = "fields ";
     private static final String COLUMNS = "columns ";
+    /** Of a JSON string with no schema. It is stored as {@link #TEXT}. */
+    static final String QUOTED = "text in quotes";
+
     private static final String NUMBERS = "field numbers ";
 
     /** Ends the walk of a recursive schema. */
@@ -137,7 +140,7 @@ public final class KeyShape {
     /** An application's shape once it has seen such a key. After plain text, the first schema still fixes the fields. */
     public static String after(String known, String seen) {
         if (known.isEmpty() && isComplete(seen)) {
-            return seen.equals(FRAMED) ? BINARY : seen;
+            return seen.equals(FRAMED) ? BINARY : seen.equals(QUOTED) ? TEXT : seen;
         }
         return (known.equals(TEXT) && isOfSchema(seen)) || (known.equals(NUMBER) && seen.equals(NO_FIELDS))
                 ? seen
@@ -155,7 +158,7 @@ public final class KeyShape {
                     "The key is in a registry's framing, but this application's keys have been plain text or JSON");
         }
         boolean hasOtherConverter = (known.equals(BARE_TEXT) || known.equals(NUMBER))
-                ? isOfSchema(seen)
+                ? isOfSchema(seen) || (known.equals(BARE_TEXT) && seen.equals(QUOTED))
                 : known.equals(STRING) && seen.equals(BARE_TEXT);
         if (hasOtherConverter
                 || (isOfSchema(known)
@@ -169,7 +172,7 @@ public final class KeyShape {
 
     private static boolean isOfSchema(String shape) {
         return switch (shape) {
-            case UNKNOWN, TEXT, BARE_TEXT, NUMBER, BINARY, FRAMED -> false;
+            case UNKNOWN, TEXT, QUOTED, BARE_TEXT, NUMBER, BINARY, FRAMED -> false;
             default -> true;
         };
     }

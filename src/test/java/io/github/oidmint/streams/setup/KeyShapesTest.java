@@ -295,6 +295,7 @@ class KeyShapesTest {
         start(route());
         assertDocuments(3, json("a"), json("7"), json("{'id':7}"));
         assertConflict(string, "'a string'");
+        assertConflict(json("'a'"), "'text in quotes'");
         assertConflict(envelope("int32", "id"), "'bare text'");
 
         stored.set(null);
