@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class JsonKeys implements KeyReader {
     private static final byte[] PAYLOAD = "{\"payload\":".getBytes(US_ASCII);
     private static final byte[] SCHEMA = ",\"schema\":".getBytes(US_ASCII);
+    private static final byte[] STRUCT = "Struct{".getBytes(US_ASCII);
     private static final byte[] NULL = "null".getBytes(US_ASCII);
 
     private static final byte[][] ACCIDENTS = Stream.of("undefined", "[object Object]")
@@ -77,6 +78,9 @@ final class JsonKeys implements KeyReader {
         }
         if (key[0] == '"' && key[key.length - 1] == '"') {
             return KeyShape.QUOTED;
+        }
+        if (has(key, 0, STRUCT)) {
+            return KeyShape.PRINTED_STRUCT;
         }
         return key[0] == '[' ? KeyShape.TEXT : KeyShape.BARE_TEXT;
     }

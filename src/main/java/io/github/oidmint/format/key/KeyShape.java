@@ -35,6 +35,9 @@ public final class KeyShape {
     /** Text that is no JSON, and so has no envelope with the same value. */
     public static final String BARE_TEXT = "bare text";
 
+    /** What Connect's {@code StringConverter} makes of a struct. */
+    static final String PRINTED_STRUCT = "a printed struct";
+
     static final String NUMBER = "a number";
     static final String BINARY = "binary";
     static final String NO_FIELDS = "no fields";
@@ -157,10 +160,7 @@ public final class KeyShape {
             throw conflict(
                     "The key is in a registry's framing, but this application's keys have been plain text or JSON");
         }
-        boolean hasOtherConverter = (known.equals(BARE_TEXT) || known.equals(NUMBER))
-                ? isOfSchema(seen) || (known.equals(BARE_TEXT) && seen.equals(QUOTED))
-                : known.equals(STRING) && seen.equals(BARE_TEXT);
-        if (hasOtherConverter
+        if (hasOtherConverter(known, seen)
                 || (isOfSchema(known)
                         && isOfSchema(seen)
                         && !addsOnlyUnsetFields(known, key)
@@ -170,9 +170,20 @@ public final class KeyShape {
         }
     }
 
+    /** Whether a key that was written in the one way would have another value in the other. Other mixtures may be meant. */
+    private static boolean hasOtherConverter(String known, String seen) {
+        return switch (known) {
+            case BARE_TEXT -> seen.equals(STRING) || seen.equals(QUOTED);
+            case NUMBER -> seen.equals(STRING);
+            case STRING -> seen.equals(BARE_TEXT);
+            case PRINTED_STRUCT -> isOfSchema(seen);
+            default -> false;
+        };
+    }
+
     private static boolean isOfSchema(String shape) {
         return switch (shape) {
-            case UNKNOWN, TEXT, QUOTED, BARE_TEXT, NUMBER, BINARY, FRAMED -> false;
+            case UNKNOWN, TEXT, PRINTED_STRUCT, QUOTED, BARE_TEXT, NUMBER, BINARY, FRAMED -> false;
             default -> true;
         };
     }

@@ -293,10 +293,14 @@ class KeyShapesTest {
     void aConnectorMayNotMoveBetweenBareTextAndEnvelopes() {
         byte[] string = json("{'schema':{'type':'string'},'payload':'a'}");
         start(route());
-        assertDocuments(3, json("a"), json("7"), json("{'id':7}"));
+        assertDocuments(3, json("a"), json("7"), json("{'id':7}"), envelope("int32", "id"));
         assertConflict(string, "'a string'");
         assertConflict(json("'a'"), "'text in quotes'");
-        assertConflict(envelope("int32", "id"), "'bare text'");
+
+        stored.set(null);
+        start(route());
+        assertDocuments(1, json("Struct{id=7}"));
+        assertConflict(envelope("int32", "id"), "'a printed struct'");
 
         stored.set(null);
         start(route());
