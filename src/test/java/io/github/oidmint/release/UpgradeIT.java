@@ -262,6 +262,7 @@ class UpgradeIT {
     private static List<String> letters(String topic) {
         return contents(topic).stream()
                 .map(letter -> letter.replaceFirst("(?s)time \\d+ (.*), oidmint.timestamp='(\\d+)'", "time $2 $1")
+                        .replaceFirst(", oidmint.error.attempt='[0-9a-f ]+'", "")
                         .replaceFirst("(?s)__streams.errors.message=.*?(__streams.errors.topic=)", "$1"))
                 .toList();
     }
