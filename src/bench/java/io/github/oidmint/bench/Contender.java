@@ -34,6 +34,7 @@ enum Contender implements Program {
         Map<String, Object> streams = new HashMap<>(parsed.kafka());
         streams.putAll(Map.of("application.id", output, "processing.guarantee", "exactly_once_v2"));
         Topic topic = cluster.require(output);
+        streams.putIfAbsent("max.poll.records", StreamsSettings.pollRecords(topic.partitions()));
         List<String> args = new ArrayList<>(List.of(
                 parsed.get(Options.INPUT_TOPIC),
                 output,

@@ -25,6 +25,7 @@ import org.apache.kafka.streams.StreamsConfig;
 public final class StreamsSettings {
     private static final int MIB = 1 << 20;
     private static final int DEFAULT_MAX_POLL_INTERVAL_MS = 300_000;
+    private static final int MOST_POLL_RECORDS = 5000;
     private static final int BATCH_BYTES = 256 << 10;
 
     private static final int LARGEST_DEFAULT_REQUEST = 64 * MIB;
@@ -53,7 +54,7 @@ public final class StreamsSettings {
 
     /** A crashed instance's partitions wait this long. The newer group protocol takes these from the broker. */
     private static final Map<String, Object> CLASSIC_GROUP_DEFAULTS =
-            Map.of("session.timeout.ms", 10_000, "heartbeat.interval.ms", 1000, "max.poll.records", 5000);
+            Map.of("session.timeout.ms", 10_000, "heartbeat.interval.ms", 1000, "max.poll.records", MOST_POLL_RECORDS);
 
     /** Streams makes this protocol's consumer itself, so nothing but the count bounds a poll. */
     private static final Map<String, Object> STREAMS_GROUP_DEFAULTS = Map.of("max.poll.records", 500);
@@ -117,7 +118,15 @@ public final class StreamsSettings {
         return fitted;
     }
 
-    /** The same, with fetches and batches that fit the budget. */
+    /**
+     * The records of a small poll are still in the processor's cache when their turn comes. But each poll also costs something
+     * for every partition.
+     */
+    public static long pollRecords(int partitions) {
+        return Math.min(MOST_POLL_RECORDS, 100L * Math.max(4, partitions));
+    }
+
+    /** The same, with fetches, polls and batches that fit the budget. */
     public Map<String, Object> fittedTo(RouteTopics topics, MemoryBudget memory) {
         Topic inner = topics.inner();
         Map<String, Object> fitted = inner == null
@@ -127,6 +136,11 @@ public final class StreamsSettings {
             // So that a kill leaves the copy of the key map valid, and only its last changes must be restored.
             fitted.putIfAbsent(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
             fitted.putIfAbsent(StreamsConfig.STATESTORE_UNCOMMITTED_MAX_BYTES_CONFIG, memory.uncommittedStoreBytes());
+        }
+        if (!user.containsKey("max.poll.records") && !user.containsKey("consumer.max.poll.records")) {
+            // Not for a restore, which does nothing with a record but store it.
+            fitted.putIfAbsent("main.consumer.max.poll.records", (int) Math.min(
+                    pollRecords(topics.input().partitions()), ClientSettings.number(fitted, "max.poll.records", 1)));
         }
         // With key ids, batches are also open for the inner topic and the map.
         int partitions = topics.output().partitions() + (inner == null ? 0 : 2 * inner.partitions());
