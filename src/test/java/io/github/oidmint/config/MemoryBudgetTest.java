@@ -14,6 +14,7 @@ import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartitionInfo;
+import org.apache.kafka.streams.StreamsConfig;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -62,6 +63,24 @@ class MemoryBudgetTest {
                         .orElseThrow())
                 .raise(new Warnings(said::add));
         assertThat(said).singleElement().asString().contains("[small-heap]", " 1 MB more");
+    }
+
+    @Test
+    void aPollGrowsWithThePartitionsUnlessTheUserHasSetIt() {
+        assertThat(IntStream.of(1, 12, 400).mapToObj(partitions -> pollRecords(Map.of(), partitions)))
+                .containsExactly("400", "1200", "5000");
+        assertThat(pollRecords(Map.of("group.protocol", "streams"), 12)).isEqualTo("500");
+        for (String prefix : List.of("", "consumer.", "main.consumer.")) {
+            assertThat(pollRecords(Map.of(prefix + "max.poll.records", "9000"), 1))
+                    .isEqualTo("9000");
+        }
+    }
+
+    private static String pollRecords(Map<String, Object> user, int partitions) {
+        return new StreamsConfig(fitted(user, 256, topic(partitions, 1, 1 << 20)))
+                .getMainConsumerConfigs("group", "client", 1)
+                .get("max.poll.records")
+                .toString();
     }
 
     private static Map<String, Object> fitted(Map<String, Object> user, long mib, Topic topic) {
