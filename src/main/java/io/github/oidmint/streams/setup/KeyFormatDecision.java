@@ -110,7 +110,9 @@ public final class KeyFormatDecision implements KeyReader {
                 .flatMap(known -> KeyShape.formerColumns(known, seen).stream())
                 .toList();
         Optional<Boolean> areLeft = former.isEmpty() ? Optional.empty() : reader.hasAny(former, document, headers);
-        if (areLeft.orElse(false)) {
+        // A transform may rename a column in the key alone. The row then lacks the new name.
+        List<String> added = KeyShape.formerColumns(seen, shape);
+        if (areLeft.orElse(false) && reader.hasAny(added, document, headers).orElse(false)) {
             // No dead letter, since the tombstone behind a delete has no row, and would pass.
             throw new SetupException(
                     "The table's primary key had the %s, and now has the %s, so rows would overwrite other rows' documents. Mirror the table anew, into an empty collection. If the column was only renamed, start once with --accept-mixed-keys."

@@ -260,6 +260,15 @@ class KeyShapesTest {
     }
 
     @Test
+    void aColumnMayBeRenamedInTheKeyAlone() {
+        start(table());
+        for (String key : List.of("{'id':7}", "{'order':7}", "{'id':7}", "{'order':7}")) {
+            assertThat(keys.valueOf(json(key), json("{'op':'c','after':{'id':7}}"), new RecordHeaders()))
+                    .isEqualTo(json("[7]"));
+        }
+    }
+
+    @Test
     void aNullInATablesKeyFixesNoShapeAndFitsAnyType() {
         start(table());
         byte[] row = json("{'op':'c','after':{'a':1,'b':null}}");
