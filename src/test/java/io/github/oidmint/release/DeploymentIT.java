@@ -33,7 +33,6 @@ class DeploymentIT {
 
     private final String posts = TestCluster.newTopic(1, Map.of("cleanup.policy", "compact"));
     private final String users = TestCluster.newTopic(1);
-    private final Group ofPosts = Group.byDefault(posts, posts + "-out");
     private final Group ofUsers = Group.byDefault(users, users + "-out");
     private final List<String> settings = new ArrayList<>(List.of(
             "bootstrap.servers=" + TestCluster.address(),
@@ -58,7 +57,7 @@ class DeploymentIT {
             }
             // The two fail again, and so give two more letters.
             send(posts, "p4", "c");
-            ofPosts.awaitCommitted(6);
+            TestCluster.read(posts + "-dlq", 5);
             ofUsers.awaitCommitted(3);
 
             mendTheSettingsAsCheckSays();
