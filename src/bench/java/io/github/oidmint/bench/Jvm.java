@@ -10,10 +10,13 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.regex.Pattern;
 
 /** A process of the benchmark. {@code JAVA_OPTS} applies to it, for a profiler or another collector. */
 record Jvm(Process process) implements AutoCloseable {
     static final String CLASS_PATH = System.getProperty("java.class.path");
+
+    private static final Pattern ALLOCATED = Pattern.compile(" allocated=(\\d+)([BKMG]) ");
 
     /** The launcher's, and these classes. */
     static String shortClassPath() {
@@ -75,20 +78,23 @@ record Jvm(Process process) implements AutoCloseable {
         return process.info().totalCpuDuration().orElseThrow(Jvm::died);
     }
 
-    /** The optimizing compiler's CPU time, from Linux's count of nanoseconds for each thread. */
+    CpuTime cpuByThread() {
+        requireAlive();
+        return CpuTime.of(process);
+    }
+
     long compilerMillis() {
-        long nanos = 0;
-        for (File thread : new File("/proc/" + process.pid() + "/task").listFiles()) {
-            try {
-                if (Files.readString(thread.toPath().resolve("comm")).startsWith("C2 Compiler")) {
-                    nanos += Long.parseLong(Files.readString(thread.toPath().resolve("schedstat"))
-                            .split(" ", 2)[0]);
-                }
-            } catch (IOException ended) {
-                // The thread has ended since the listing.
-            }
-        }
-        return nanos / 1_000_000;
+        return cpuByThread().nanos().get(ThreadKind.COMPILER) / 1_000_000;
+    }
+
+    /** By its live threads, since they started. */
+    long allocatedBytes() throws IOException {
+        return jcmd("Thread.print", "-e")
+                .inputReader(UTF_8)
+                .lines()
+                .flatMap(line -> ALLOCATED.matcher(line).results())
+                .mapToLong(size -> Long.parseLong(size.group(1)) << (10 * "BKMG".indexOf(size.group(2))))
+                .sum();
     }
 
     /** Since its start. */
@@ -108,9 +114,15 @@ record Jvm(Process process) implements AutoCloseable {
 
     /** After a full collection. */
     long liveHeapBytes() throws IOException {
-        String jcmd = Path.of(System.getProperty("java.home"), "bin", "jcmd").toString();
-        Process histogram = new ProcessBuilder(jcmd, String.valueOf(process.pid()), "GC.class_histogram").start();
-        return Long.parseLong(new Jvm(histogram).readAfter("Total").replaceFirst(".* ", ""));
+        return Long.parseLong(
+                new Jvm(jcmd("GC.class_histogram")).readAfter("Total").replaceFirst(".* ", ""));
+    }
+
+    private Process jcmd(String... command) throws IOException {
+        ProcessBuilder jcmd = new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "jcmd").toString(), String.valueOf(process.pid()));
+        jcmd.command().addAll(List.of(command));
+        return jcmd.start();
     }
 
     /** The rest of the first line that starts so. A profiler may print others before it. */

@@ -23,6 +23,9 @@ final class Lane implements AutoCloseable {
     /** Documents a second in its last heat of a race. */
     double lastRate = FIRST_RATE;
 
+    /** How many it has worked off. */
+    long documents;
+
     final Map<String, String> settings;
 
     private final ClusterClient cluster;

@@ -1,5 +1,6 @@
 package io.github.oidmint.bench;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -38,7 +39,9 @@ record Race(Arena arena, IntFunction<Workload> deal) {
                 "Subject, thousand/s",
                 "Rival, thousand/s",
                 "Subject, CPU µs each",
-                "Rival, CPU µs each");
+                "Rival, CPU µs each",
+                "Subject, bytes allocated each",
+                "Rival, bytes allocated each");
     }
 
     void warmUp(Lane... lanes) {
@@ -61,7 +64,9 @@ record Race(Arena arena, IntFunction<Workload> deal) {
     }
 
     /** The seconds are those of both lanes' laps together. */
-    void print(String input, int seconds, Lane subject, Lane rival) {
+    void print(String input, int seconds, Lane subject, Lane rival) throws IOException {
+        Allocation ofSubject = Allocation.of(subject);
+        Allocation ofRival = Allocation.of(rival);
         List<Map<Lane, Lap>> rounds = new ArrayList<>();
         int heats = (int) Math.ceil(seconds * Bench.SCALE / HEAT_SECONDS);
         for (int i = 0; i < heats || (rounds.size() < LEAST_ROUNDS && i < heats + LEAST_ROUNDS); i++) {
@@ -79,7 +84,20 @@ record Race(Arena arena, IntFunction<Workload> deal) {
                 Math.round(total(rounds, subject).rate() / 1000),
                 Math.round(total(rounds, rival).rate() / 1000),
                 total(rounds, subject).cpuMicros(),
-                total(rounds, rival).cpuMicros());
+                total(rounds, rival).cpuMicros(),
+                Allocation.of(subject).eachSince(ofSubject),
+                Allocation.of(rival).eachSince(ofRival));
+    }
+
+    /** What a lane has allocated on its heap so far, and for how many documents. */
+    private record Allocation(long bytes, long documents) {
+        static Allocation of(Lane lane) throws IOException {
+            return new Allocation(lane.jvm().allocatedBytes(), lane.documents);
+        }
+
+        long eachSince(Allocation earlier) {
+            return (bytes - earlier.bytes) / (documents - earlier.documents);
+        }
     }
 
     private static Lap total(List<Map<Lane, Lap>> rounds, Lane lane) {

@@ -64,7 +64,7 @@ final class Turn {
 
     Lap lap(double millis) {
         long before = written;
-        Duration cpu = lane.jvm().cpu();
+        CpuTime cpu = lane.jvm().cpuByThread();
         lane.jvm().signal("CONT");
         long start = System.nanoTime();
         Utils.sleep(Math.round(millis));
@@ -73,7 +73,7 @@ final class Turn {
         written = outputOffsets() - firstOffsets;
         idle = written > before ? Duration.ZERO : idle.plus(time);
         requirePatience(idle, MOST_IDLE, written);
-        return new Lap(written - before, time, lane.jvm().cpu().minus(cpu));
+        return new Lap(written - before, time, lane.jvm().cpuByThread().minus(cpu));
     }
 
     /** Near the end, some partitions have run dry. */
@@ -190,6 +190,7 @@ final class Turn {
                         .flatMap(topic -> Arena.partitionsOf(topic, lane.partitions).stream())
                         .collect(toMap(partition -> partition, partition -> RecordsToDelete.beforeOffset(-1))))
                 .all());
+        lane.documents += documents;
         return rate(arrivals.build().sorted().toArray());
     }
 
