@@ -122,8 +122,8 @@ public final class StreamsSettings {
      * The records of a small poll are still in the processor's cache when their turn comes. But each poll also costs something
      * for every partition.
      */
-    public static long pollRecords(int partitions) {
-        return Math.min(MOST_POLL_RECORDS, 100L * Math.max(4, partitions));
+    public static int pollRecords(int partitions) {
+        return (int) Math.min(MOST_POLL_RECORDS, 100L * Math.max(4, partitions));
     }
 
     /** The same, with fetches, polls and batches that fit the budget. */
