@@ -18,7 +18,8 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /**
@@ -46,8 +47,11 @@ public final class KeyShape {
     static final String FRAMED = "framed";
 
     private static final String STRING = "a string";
-    private static final String IS_TEXT = ":text";
+    static final String IS_TEXT = ":text";
+    static final String IS_BYTES = ":bytes";
+    static final String HAS_SCALE = ":scale";
     private static final String IS_NULL = ":null";
+    private static final Pattern MARK = Pattern.compile(":(text|null|bytes|days|millis|micros|nanos|scale[^:]*)$");
     private static final String FIELDS = "fields ";
     private static final String COLUMNS = "columns ";
     /** Of a JSON string with no schema. It is stored as {@link #TEXT}. */
@@ -83,9 +87,14 @@ public final class KeyShape {
 
     /** The names of the columns of the known shape that the other one lacks, as {@link #column} spells them. */
     public static List<String> formerColumns(String known, String seen) {
-        List<String> former = new ArrayList<>(names(columns(known)));
-        former.removeAll(names(columns(seen)));
+        List<String> former = new ArrayList<>(columnNames(known));
+        former.removeAll(columnNames(seen));
         return columns(seen).isEmpty() ? List.of() : former;
+    }
+
+    /** Empty unless it is the shape of a table's key. */
+    public static List<String> columnNames(String shape) {
+        return names(columns(shape));
     }
 
     private static List<String> columns(String shape) {
@@ -98,7 +107,7 @@ public final class KeyShape {
 
     private static List<String> names(List<String> columns) {
         return columns.stream()
-                .map(column -> column.replace(IS_TEXT, "").replace(IS_NULL, ""))
+                .map(column -> MARK.matcher(column).replaceFirst(""))
                 .toList();
     }
 
@@ -108,16 +117,19 @@ public final class KeyShape {
                 : numbers.stream().sorted().map(String::valueOf).collect(joining(",", NUMBERS, ""));
     }
 
-    /** The paths of a type's fields, level by level and by name. The function gives the fields of any type, and
-     * the test whether its values stand in quotes. */
-    static <T> String ofFields(T root, Function<T, Map<String, T>> fieldsOf, Predicate<T> isText) {
+    /**
+     * The paths of a type's fields, level by level and by name.
+     *
+     * @param markOf how a type spells its values, where the same thing can be spelled otherwise: in quotes, or in a unit
+     */
+    static <T> String ofFields(T root, Function<T, Map<String, T>> fieldsOf, Function<T, String> markOf) {
         List<String> paths = new ArrayList<>();
         Queue<Map.Entry<String, T>> open = new ArrayDeque<>(List.of(Map.entry("", root)));
         while (!open.isEmpty()) {
             Map.Entry<String, T> parent = open.remove();
             new TreeMap<>(fieldsOf.apply(parent.getValue())).forEach((name, type) -> {
                 if (paths.size() < MAX_FIELDS && parent.getKey().length() < MAX_CHARS) {
-                    paths.add(parent.getKey() + name + (isText.test(type) ? IS_TEXT : ""));
+                    paths.add(parent.getKey() + name + markOf.apply(type));
                     open.add(Map.entry(parent.getKey() + name + ".", type));
                 }
             });
@@ -127,7 +139,8 @@ public final class KeyShape {
             return "fields with the digest " + new KeyHash("fields").of(all.getBytes(UTF_8));
         }
         if (paths.isEmpty()) {
-            return isText.test(root) ? STRING : NO_FIELDS;
+            String mark = markOf.apply(root);
+            return mark.equals(IS_TEXT) || mark.equals(IS_BYTES) ? STRING : NO_FIELDS + mark;
         }
         return FIELDS + all;
     }
@@ -145,7 +158,8 @@ public final class KeyShape {
         if (known.isEmpty() && isComplete(seen)) {
             return seen.equals(FRAMED) ? BINARY : seen.equals(QUOTED) ? TEXT : seen;
         }
-        return (known.equals(TEXT) && isOfSchema(seen)) || (known.equals(NUMBER) && seen.equals(NO_FIELDS))
+        return (known.equals(TEXT) && isOfSchema(seen))
+                        || (known.equals(NUMBER) && seen.startsWith(NO_FIELDS) && !isInQuotes(seen))
                 ? seen
                 : known;
     }
@@ -172,13 +186,19 @@ public final class KeyShape {
 
     /** Whether a key that was written in the one way would have another value in the other. Other mixtures may be meant. */
     private static boolean hasOtherConverter(String known, String seen) {
+        if (known.equals(PRINTED_STRUCT) || seen.equals(PRINTED_STRUCT)) {
+            return Stream.of(known, seen).anyMatch(shape -> shape.equals(TEXT) || isOfSchema(shape));
+        }
         return switch (known) {
-            case BARE_TEXT -> seen.equals(STRING) || seen.equals(QUOTED);
-            case NUMBER -> seen.equals(STRING);
-            case STRING -> seen.equals(BARE_TEXT);
-            case PRINTED_STRUCT -> isOfSchema(seen);
-            default -> false;
+            case BARE_TEXT -> isInQuotes(seen) || seen.equals(QUOTED);
+            case NUMBER -> isInQuotes(seen);
+            default -> isInQuotes(known) && seen.equals(BARE_TEXT);
         };
+    }
+
+    /** Whether a schema makes the whole key one string. A decimal is one, of its bytes in Base64. */
+    private static boolean isInQuotes(String shape) {
+        return shape.equals(STRING) || shape.startsWith(NO_FIELDS + HAS_SCALE);
     }
 
     private static boolean isOfSchema(String shape) {

@@ -4,15 +4,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.github.oidmint.format.json.JsonScanner;
+import io.github.oidmint.format.logical.LogicalType;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.avro.Schema;
 
 /** Finds the {@link KeyShape} of a schema. A map, or a choice of several types, says nothing about a key's fields. */
 final class SchemaShapes {
     private static final Set<String> JSON_SCALARS = Set.of("string", "integer", "number", "boolean");
+
+    private static final Set<String> UNITS = Set.of("days", "millis", "micros", "nanos");
 
     /** Ends a circle of references. */
     private static final int MAX_STEPS = 16;
@@ -23,7 +28,30 @@ final class SchemaShapes {
         Schema type = withoutNull(root);
         return type.isUnion() || type.getType() == Schema.Type.MAP
                 ? KeyShape.UNKNOWN
-                : KeyShape.ofFields(type, SchemaShapes::avroFields, SchemaShapes::isAvroText);
+                : KeyShape.ofFields(type, SchemaShapes::avroFields, SchemaShapes::avroMark);
+    }
+
+    /** Avro's own names for units, or those of Connect, which its converter keeps in a property. */
+    private static String avroMark(Schema type) {
+        String logical = Objects.toString(type.getProp("logicalType"), "");
+        if (logical.equals("decimal")) {
+            String size = type.getType() == Schema.Type.FIXED ? "/" + type.getFixedSize() : "";
+            return KeyShape.HAS_SCALE + Objects.toString(type.getObjectProp("scale"), "0") + size;
+        }
+        String unit = logical.equals("date") ? "days" : logical.substring(logical.lastIndexOf('-') + 1);
+        if (UNITS.contains(unit)) {
+            return ":" + unit;
+        }
+        return switch (type.getType()) {
+            case INT, LONG -> unitMark(Objects.toString(type.getProp("connect.name"), ""));
+            case BYTES, FIXED -> KeyShape.IS_BYTES;
+            default -> isAvroText(type) ? KeyShape.IS_TEXT : "";
+        };
+    }
+
+    private static String unitMark(String connectName) {
+        LogicalType type = LogicalType.of(connectName, LogicalType.Carrier.INTEGER);
+        return type == LogicalType.NONE ? "" : ":" + type.unit().name().toLowerCase(Locale.ROOT);
     }
 
     private static boolean isAvroText(Schema type) {
@@ -64,7 +92,7 @@ final class SchemaShapes {
                             .forEach(each -> fields.put(each.getKey(), resolved(each.getValue(), root)));
                     return fields;
                 },
-                field -> field.path("type").toString().contains("string"));
+                field -> field.path("type").toString().contains("string") ? KeyShape.IS_TEXT : "");
     }
 
     /** Follows references within the schema, and choices between null and one type. */
@@ -102,18 +130,35 @@ final class SchemaShapes {
                     Map<String, Integer> fields = new HashMap<>();
                     int list = scanner.member(struct, "fields");
                     for (int at = list + 1; scanner.opens(list, '[') && schema[at] == '{'; ) {
-                        int name = scanner.member(at, "field");
-                        if (scanner.opens(name, '"')) {
-                            fields.put(new String(schema, name + 1, scanner.skip(name) - name - 2, UTF_8), at);
+                        String name = textOf(schema, at, "field");
+                        if (!name.isEmpty()) {
+                            fields.put(name, at);
                         }
                         at = scanner.skip(at);
                         at += schema[at] == ',' ? 1 : 0;
                     }
                     return fields;
                 },
-                field -> {
-                    int kind = scanner.member(field, "type");
-                    return kind >= 0 && (scanner.isString(kind, "string") || scanner.isString(kind, "bytes"));
-                });
+                field -> connectMark(schema, field));
+    }
+
+    private static String connectMark(byte[] schema, int field) {
+        String name = textOf(schema, field, "name");
+        return switch (textOf(schema, field, "type")) {
+            case "string" -> KeyShape.IS_TEXT;
+            case "bytes" ->
+                LogicalType.of(name, LogicalType.Carrier.BYTES) == LogicalType.DECIMAL
+                        ? KeyShape.HAS_SCALE
+                                + textOf(schema, new JsonScanner(schema, "").member(field, "parameters"), "scale")
+                        : KeyShape.IS_BYTES;
+            default -> unitMark(name);
+        };
+    }
+
+    /** Empty unless there is an object at this position, and its member of this name is a string. */
+    private static String textOf(byte[] json, int object, String name) {
+        JsonScanner scanner = new JsonScanner(json, "");
+        int at = scanner.member(object, name);
+        return scanner.opens(at, '"') ? new String(json, at + 1, scanner.skip(at) - at - 2, UTF_8) : "";
     }
 }

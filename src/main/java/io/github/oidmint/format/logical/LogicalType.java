@@ -87,6 +87,11 @@ public enum LogicalType {
         return type.carrier == carrier ? type : NONE;
     }
 
+    /** What a type that an integer carries counts. */
+    public ChronoUnit unit() {
+        return unit;
+    }
+
     /** Writes a value of a type that an integer carries. */
     public BsonType write(long count, BsonBuffer out) {
         return switch (this) {

@@ -11,6 +11,7 @@ import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
 import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.format.debezium.DebeziumFormat;
+import io.github.oidmint.format.debezium.Events;
 import io.github.oidmint.format.json.JsonFormat;
 import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.format.key.KeyReader;
@@ -25,6 +26,8 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The first key fixes the keys' shape. Route records store the shapes here, so an expected one never changes. */
 class KeyShapesTest {
@@ -298,6 +301,54 @@ class KeyShapesTest {
                 "'fields a:text'");
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            {'type':'long','logicalType':'timestamp-millis'}          | millis | {'type':'long','connect.name':'io.debezium.time.Timestamp'} | {'type':'long','logicalType':'timestamp-micros'}
+            {'type':'int','logicalType':'date'}                       | days   | {'type':'int','connect.name':'io.debezium.time.Date'}       | {'type':'long','connect.name':'io.debezium.time.Timestamp'}
+            {'type':'bytes','logicalType':'decimal','precision':9}    | scale0 | {'type':'bytes','logicalType':'decimal','precision':12,'scale':0} | {'type':'bytes','logicalType':'decimal','precision':9,'scale':2}
+            'string'                                                  | text   | {'type':'string','logicalType':'uuid'}                      | 'bytes'
+            'bytes'                                                   | bytes  | {'type':'bytes','connect.name':'io.debezium.data.Bits'}     | 'string'
+            """)
+    void anAvroFieldKeepsItsUnit(String first, String mark, String same, String other) {
+        startWithRegistry();
+        assertDocuments(1, avro("00", "a:" + first), avro("00", "a:" + same));
+        assertShape("fields a:" + mark);
+        assertConflict(avro("00", "a:" + other), "'fields a:" + mark + "'");
+        assertConflict(avro("00 00", "a:" + first, "b:" + other), "'fields a:" + mark + "'");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            int64:Timestamp | 7      | millis | int64:time.Timestamp | int64:time.MicroTimestamp
+            decimal:0       | 'Bw==' | scale0 | decimal:0            | decimal:2
+            string          | 'Bw==' | text   | string:data.Uuid     | bytes
+            """)
+    void anEnvelopesFieldKeepsItsUnit(String first, String value, String mark, String same, String other) {
+        start(route());
+        assertDocuments(1, Events.key("a " + first, "'a':" + value), Events.key("a " + same, "'a':" + value));
+        assertShape("fields a:" + mark);
+        assertConflict(Events.key("a " + other, "'a':" + value), "'fields a:" + mark + "'");
+    }
+
+    @Test
+    void aKeyThatIsOneValueKeepsItsUnitToo() {
+        String key = "{'schema':{'type':'%s','name':'%s','parameters':{'scale':'0'}},'payload':%s}";
+        start(route());
+        assertDocuments(1, json("7"));
+        assertConflict(
+                json(key.formatted("bytes", "org.apache.kafka.connect.data.Decimal", "'Bw=='")), "'no fields:scale0'");
+        assertDocuments(1, json("7"), json(key.formatted("int64", "io.debezium.time.Timestamp", "7")));
+        assertConflict(json(key.formatted("int64", "io.debezium.time.MicroTimestamp", "7000")), "'no fields:millis'");
+    }
+
+    @Test
+    void aFixedDecimalKeepsItsSize() {
+        String decimal = "a:{'type':'fixed','name':'D','size':%s,'logicalType':'decimal','precision':2}";
+        startWithRegistry();
+        assertDocuments(1, avro("07", decimal.formatted(1)));
+        assertConflict(avro("0007", decimal.formatted(2)), "'fields a:scale0/1'");
+    }
+
     @Test
     void aConnectorMayNotMoveBetweenBareTextAndEnvelopes() {
         byte[] string = json("{'schema':{'type':'string'},'payload':'a'}");
@@ -310,6 +361,14 @@ class KeyShapesTest {
         start(route());
         assertDocuments(1, json("Struct{id=7}"));
         assertConflict(envelope("int32", "id"), "'a printed struct'");
+        assertConflict(json("{'id':7}"), "'a printed struct'");
+
+        for (byte[] first : List.of(json("{'id':7}"), envelope("int32", "id"))) {
+            stored.set(null);
+            start(route());
+            assertDocuments(2, first, json("Structure"));
+            assertConflict(json("Struct{id=7}"), "'a printed struct'");
+        }
 
         stored.set(null);
         start(route());
