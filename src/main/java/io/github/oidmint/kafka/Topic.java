@@ -112,7 +112,7 @@ public record Topic(TopicDescription description, Map<String, String> settings) 
         return partitionsOf(description);
     }
 
-    static List<TopicPartition> partitionsOf(TopicDescription topic) {
+    public static List<TopicPartition> partitionsOf(TopicDescription topic) {
         return topic.partitions().stream()
                 .map(partition -> new TopicPartition(topic.name(), partition.partition()))
                 .toList();

@@ -3,6 +3,7 @@ package io.github.oidmint.release;
 import static io.github.oidmint.testing.TestCluster.PATIENCE;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -12,6 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.github.oidmint.claim.NodeClaim;
 import io.github.oidmint.cli.Cli;
 import io.github.oidmint.id.Node;
+import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.registry.HttpSchemaRegistry;
 import io.github.oidmint.testing.OidmintProcess;
 import io.github.oidmint.testing.Replays;
@@ -27,10 +29,13 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
 import org.bson.BsonDocument;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Tag;
@@ -138,11 +143,25 @@ class UpgradeIT {
                 .containsAll(nodes(documents, 0))
                 .containsAll(nodes(documents, rounds.get() - 1));
 
-        // What today's code has processed keeps its ids through a reset of offsets, also behind records with no
-        // reservation.
+        // A reset is refused for what the release processed. With the offsets that the refusal names, the rest keeps
+        // its ids.
         Replays.resetOffsets(group.id(), input);
+        Cli refused = Cli.start(args).awaitExit();
+        assertThat(refused.err()).contains("release 0.2.0 processed");
+        Map<TopicPartition, OffsetAndMetadata> named = Pattern.compile(input + ",(\\d+),(\\d+)")
+                .matcher(refused.err())
+                .results()
+                .collect(toMap(
+                        line -> new TopicPartition(input, Integer.parseInt(line.group(1))),
+                        line -> new OffsetAndMetadata(Long.parseLong(line.group(2)))));
+        ClusterClient.await(TestCluster.cluster()
+                .admin()
+                .alterConsumerGroupOffsets(group.id(), named)
+                .all());
+        int leftOut = (int)
+                named.values().stream().mapToLong(OffsetAndMetadata::offset).sum();
         try (Cli again = Cli.start(args)) {
-            assertThat(TestCluster.read(output, 2 * documents.size()).stream()
+            assertThat(TestCluster.read(output, 2 * documents.size() - leftOut).stream()
                             .map(record -> BsonDocument.parse(TestCluster.text(record)))
                             .filter(document -> document.getInt32("n").getValue() == rounds.get() - 1)
                             .map(UpgradeIT::id)

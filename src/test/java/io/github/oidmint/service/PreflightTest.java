@@ -14,7 +14,7 @@ class PreflightTest {
     private static final TopicPartition NEW = new TopicPartition("in", 1);
 
     private static Plan plan(Optional<String> newGroup) {
-        var changes = new Plan.Changes(List.of(), Map.of(), List.of(), false, newGroup.isPresent());
+        var changes = new Plan.Changes(List.of(), Map.of(), List.of(), false, newGroup.isPresent(), false);
         return new Plan(List.of(), Map.of(), Optional.empty(), Map.of(OLD, 90L, NEW, 5L), newGroup, changes);
     }
 

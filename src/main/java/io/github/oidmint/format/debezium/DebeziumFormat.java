@@ -80,6 +80,14 @@ public final class DebeziumFormat implements TableFormat {
         return new TreeSet<>(references.stream().map(Reference::namespace).toList());
     }
 
+    @Internal
+    @Override
+    public void requireFits(String namespace, List<String> key, boolean isOwnTable) {
+        references.stream()
+                .filter(reference -> reference.namespace().equals(namespace))
+                .forEach(reference -> reference.requireFits(key, isOwnTable));
+    }
+
     @Override
     public String toString() {
         return "debezium";

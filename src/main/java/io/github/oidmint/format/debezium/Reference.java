@@ -1,5 +1,6 @@
 package io.github.oidmint.format.debezium;
 
+import io.github.oidmint.SetupException;
 import io.github.oidmint.format.bson.BsonNames;
 import io.github.oidmint.registry.OneLine;
 import java.util.ArrayList;
@@ -68,6 +69,16 @@ record Reference(
         return new IllegalArgumentException(
                 "'%s' is no reference. Write COLUMN=NAMESPACE, COLUMN=NAMESPACE:FIELD or A+B=NAMESPACE:FIELD, with commas between them."
                         .formatted(OneLine.of(entry)));
+    }
+
+    /** Checks it against the parent's key columns. Only within one table can their names in another order be meant. */
+    void requireFits(List<String> key, boolean isOwnTable) {
+        boolean isReordered = !isOwnTable && !columns.equals(key) && columns.containsAll(key);
+        if (columns.size() != key.size() || isReordered) {
+            throw new SetupException(
+                    "The reference %s would name no row or a wrong one, since the key of %s is %s. In --references, give one column for each of those, in that order."
+                            .formatted(this, namespace, OneLine.of(String.join("+", key))));
+        }
     }
 
     /** The name of the field that holds the id. */

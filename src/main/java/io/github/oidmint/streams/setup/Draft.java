@@ -31,6 +31,7 @@ final class Draft {
     Optional<String> newGroup = Optional.empty();
     boolean migratesKeyMap;
     boolean commitsStartOffsets;
+    boolean upgradesClassicIds;
 
     private final List<Finding> findings = new ArrayList<>();
     private final Map<String, Topic> topics = new HashMap<>();
@@ -98,6 +99,14 @@ final class Draft {
         return newTopics.stream().anyMatch(topic -> topic.name().equals(name));
     }
 
+    /**
+     * Whether offsets with no route record may be those of a first start. That creates the route topic and commits offsets
+     * before it writes its entry, and beside an output with records it has a starting point.
+     */
+    boolean mayBeStarting() {
+        return topics.containsKey(RouteLog.topic(applicationId)) && route.startFrom() != null;
+    }
+
     /** Empty if the input's rule has not found it. */
     Optional<Topic> input() {
         return Optional.ofNullable(topics.get(route.inputTopic()));
@@ -115,6 +124,7 @@ final class Draft {
                         Map.copyOf(newPartitions),
                         List.copyOf(keepAll),
                         migratesKeyMap,
-                        commitsStartOffsets));
+                        commitsStartOffsets,
+                        upgradesClassicIds));
     }
 }

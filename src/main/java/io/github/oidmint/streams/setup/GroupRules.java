@@ -43,7 +43,12 @@ record GroupRules(Draft draft) {
             return draft.applicationId;
         }
         Snapshot.InputOffsets input = draft.cluster.inputOffsets().get();
-        return StartUp.hasOffsets(committed, draft.route.inputTopic()) ? knownGroup(input, committed) : newGroup(input);
+        String words = StartUp.hasOffsets(committed, draft.route.inputTopic())
+                ? knownGroup(input, committed)
+                : newGroup(input);
+        draft.routeRecord.ifPresent(known -> known.unreserved()
+                .requireBehind(draft.applicationId, draft.input().orElseThrow(), draft.startOffsets, input.ends()));
+        return words;
     }
 
     private String knownGroup(Snapshot.InputOffsets input, Map<TopicPartition, Long> committed) {

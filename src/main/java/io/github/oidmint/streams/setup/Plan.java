@@ -31,13 +31,15 @@ public record Plan(
      * @param keepAll topics whose retention is to be turned off
      * @param migratesKeyMap whether the key map is from 0.2.0, or its migration was cut short
      * @param commitsStartOffsets whether the start offsets are to be committed for the group, which has none yet
+     * @param upgradesClassicIds whether the records before the start offsets are to be noted as {@link Unreserved}
      */
     public record Changes(
             List<NewTopic> newTopics,
             Map<String, Integer> newPartitions,
             List<String> keepAll,
             boolean migratesKeyMap,
-            boolean commitsStartOffsets) {}
+            boolean commitsStartOffsets,
+            boolean upgradesClassicIds) {}
 
     public boolean hasFailed() {
         return findings.stream().anyMatch(Finding.Failed.class::isInstance);

@@ -30,6 +30,8 @@ final class Planner {
         draft.input().ifPresent(input -> draft.check("route record", new RouteRules(draft)::routeRecord));
         draft.check("consumer group", group::group);
         draft.input().ifPresent(input -> checkTopicsOfIds(draft, input));
+        cluster.parentKeys()
+                .forEach((namespace, key) -> draft.check("reference", () -> TableRules.parent(route, namespace, key)));
         return draft.toPlan();
     }
 
@@ -55,7 +57,8 @@ final class Planner {
                         // Whoever has written another entry is about to join.
                         () -> true,
                         () -> Optional.of(record),
-                        List::of));
+                        List::of,
+                        Map.of()));
         Topic input = requireNonNull(draft.find(route.inputTopic()));
         draft.check("route record", new RouteRules(draft)::routeRecord);
         checkTopicsOfIds(draft, input);

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param mapId the key map's topic id, so that a topic which was made again does not pass for it; else empty
  * @param oldEnds for each partition of a map from 0.2.0, the offset from which its keys are values; else empty
  * @param hasRun whether its group has had committed offsets, so that a start which finds none knows that they were lost
+ * @param unreserved the input's records that 0.2.0 gave classic ids
  */
 public record RouteRecord(
         long generation,
@@ -38,7 +39,8 @@ public record RouteRecord(
         MapState map,
         String mapId,
         List<Long> oldEnds,
-        boolean hasRun) {
+        boolean hasRun,
+        Unreserved unreserved) {
     private static final int VERSION = 1;
 
     /** Whether a route may run on the key map. */
@@ -72,7 +74,8 @@ public record RouteRecord(
                 MapState.NONE,
                 "",
                 List.of(),
-                present.map(RouteRecord::hasRun).orElse(false));
+                present.map(RouteRecord::hasRun).orElse(false),
+                present.map(RouteRecord::unreserved).orElse(Unreserved.NONE));
     }
 
     /** The same in the next generation, to be changed further. */
@@ -89,18 +92,31 @@ public record RouteRecord(
                 map,
                 mapId,
                 oldEnds,
-                hasRun);
+                hasRun,
+                unreserved);
     }
 
     /** The next key fixes the shape anew. */
     public RouteRecord withKeyFormat(String label) {
         return new RouteRecord(
-                generation, input, output, ids, label, "", namespace, idForm, map, mapId, oldEnds, hasRun);
+                generation, input, output, ids, label, "", namespace, idForm, map, mapId, oldEnds, hasRun, unreserved);
     }
 
     public RouteRecord withKeyShape(String shape) {
         return new RouteRecord(
-                generation, input, output, ids, keyFormat, shape, namespace, idForm, map, mapId, oldEnds, hasRun);
+                generation,
+                input,
+                output,
+                ids,
+                keyFormat,
+                shape,
+                namespace,
+                idForm,
+                map,
+                mapId,
+                oldEnds,
+                hasRun,
+                unreserved);
     }
 
     /** For a writer that makes no documents, and so has no say in their form. */
@@ -109,7 +125,19 @@ public record RouteRecord(
                 .map(RouteRecord::idForm)
                 .orElse("");
         return new RouteRecord(
-                generation, input, output, ids, keyFormat, keyShape, namespace, kept, map, mapId, oldEnds, hasRun);
+                generation,
+                input,
+                output,
+                ids,
+                keyFormat,
+                keyShape,
+                namespace,
+                kept,
+                map,
+                mapId,
+                oldEnds,
+                hasRun,
+                unreserved);
     }
 
     public RouteRecord withMap(MapState state, Uuid topicId, List<Long> ends) {
@@ -125,12 +153,42 @@ public record RouteRecord(
                 state,
                 topicId.toString(),
                 List.copyOf(ends),
-                hasRun);
+                hasRun,
+                unreserved);
     }
 
     RouteRecord started() {
         return new RouteRecord(
-                generation, input, output, ids, keyFormat, keyShape, namespace, idForm, map, mapId, oldEnds, true);
+                generation,
+                input,
+                output,
+                ids,
+                keyFormat,
+                keyShape,
+                namespace,
+                idForm,
+                map,
+                mapId,
+                oldEnds,
+                true,
+                unreserved);
+    }
+
+    RouteRecord upgraded(Unreserved records) {
+        return new RouteRecord(
+                generation,
+                input,
+                output,
+                ids,
+                keyFormat,
+                keyShape,
+                namespace,
+                idForm,
+                map,
+                mapId,
+                oldEnds,
+                hasRun,
+                records);
     }
 
     public boolean has(IdKind kind) {
@@ -150,8 +208,10 @@ public record RouteRecord(
                 .with("idForm", idForm)
                 .with("map", map.name().toLowerCase(Locale.ROOT))
                 .with("mapId", mapId)
-                .with("oldEnds", oldEnds.stream().map(String::valueOf).collect(joining(",")))
+                .with("oldEnds", text(oldEnds))
                 .with("hasRun", hasRun ? "yes" : "no")
+                .with("unreservedId", unreserved.topicId())
+                .with("unreservedEnds", text(unreserved.ends()))
                 .toBytes();
     }
 
@@ -175,13 +235,22 @@ public record RouteRecord(
                     json.text("idForm"),
                     MapState.valueOf(json.text("map").toUpperCase(Locale.ROOT)),
                     json.text("mapId"),
-                    Stream.of(json.text("oldEnds").split(",", -1))
-                            .filter(end -> !end.isEmpty())
-                            .map(Long::valueOf)
-                            .toList(),
-                    json.text("hasRun").equals("yes")));
+                    offsets(json.text("oldEnds")),
+                    json.text("hasRun").equals("yes"),
+                    new Unreserved(json.text("unreservedId"), offsets(json.text("unreservedEnds")))));
         } catch (IllegalArgumentException notAnEntry) {
             return Optional.empty();
         }
+    }
+
+    private static String text(List<Long> offsets) {
+        return offsets.stream().map(String::valueOf).collect(joining(","));
+    }
+
+    private static List<Long> offsets(String text) {
+        return Stream.of(text.split(",", -1))
+                .filter(offset -> !offset.isEmpty())
+                .map(Long::valueOf)
+                .toList();
     }
 }

@@ -40,11 +40,8 @@ record RouteRules(Draft draft) {
                     "The application has the key map %s, so with other ids each update would become a new document. Add --ids key; or, to give key ids up, delete that topic."
                             .formatted(KeyMapTopic.name(draft.applicationId)));
         }
-        // A first start commits offsets just before it writes its entry, and beside an output with records it has a
-        // starting point.
-        boolean mayBeStarting = topic != null && draft.route.startFrom() != null;
         if (draft.route.ids() == IdKind.HASH
-                && !mayBeStarting
+                && !draft.mayBeStarting()
                 && !draft.cluster.committed().get().isEmpty()
                 && draft.cluster.hasHadRecords().test(draft.route.outputTopic())) {
             throw new SetupException(

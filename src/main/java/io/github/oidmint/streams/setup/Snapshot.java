@@ -19,8 +19,9 @@ import org.apache.kafka.common.TopicPartition;
  * @param newTopics for each topic that is missing, what the cluster would create
  * @param transactionCoordinator whether one has answered; not asked under {@code at_least_once}
  * @param committed the consumer group's committed offsets
- * @param hasHadRecords whether the topic of this name was ever written to; for the output, the key map and the inner topic
+ * @param hasHadRecords whether the topic of this name was ever written to; for the output, the key map, the inner topic and the reservations of classic ids
  * @param predecessors empty unless {@link RouteRules#mayBeRenamed}, since they are not looked for otherwise
+ * @param parentKeys for each namespace that a reference names, its {@link ParentKeys#columns}
  */
 record Snapshot(
         String address,
@@ -33,7 +34,8 @@ record Snapshot(
         Predicate<String> hasHadRecords,
         Supplier<Boolean> groupHasMembers,
         Supplier<Optional<RouteRecord>> routeRecord,
-        Supplier<List<Predecessors.Application>> predecessors) {
+        Supplier<List<Predecessors.Application>> predecessors,
+        Map<String, Supplier<List<String>>> parentKeys) {
 
     /**
      * Offsets in each partition of the input.

@@ -5,15 +5,19 @@ import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
 import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
 
 import io.github.oidmint.SetupException;
+import io.github.oidmint.format.debezium.TableFormat;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicPlan;
+import io.github.oidmint.streams.ids.IdKind;
+import io.github.oidmint.streams.reservations.ReservedIds;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
@@ -54,6 +58,10 @@ final class SnapshotReader {
         for (String name : route.hasKeyIds() ? List.of(map, InnerTopic.name(applicationId)) : List.of(map)) {
             written.put(name, ask(() -> cluster.hasHadRecords(name, READ_UNCOMMITTED)));
         }
+        if (route.ids() == IdKind.CLASSIC) {
+            String reservations = ReservedIds.topic(applicationId);
+            written.put(reservations, ask(() -> cluster.hasHadRecords(reservations, READ_UNCOMMITTED)));
+        }
         var members = ask(() -> new GroupAdmin(cluster).hasMembers(applicationId));
         var routeRecord = ask(new RouteLog(cluster, applicationId)::read);
         var committed = ask(() -> new GroupAdmin(cluster).committed(applicationId));
@@ -85,7 +93,17 @@ final class SnapshotReader {
                 routeRecord,
                 ask(() -> RouteRules.mayBeRenamed(route, defaultId, routeRecord, committed)
                         ? new Predecessors(cluster, route.inputTopic()).read()
-                        : List.of()));
+                        : List.of()),
+                parentKeys());
+    }
+
+    private Map<String, Supplier<List<String>>> parentKeys() {
+        Map<String, Supplier<List<String>>> columns = new TreeMap<>();
+        if (route.format() instanceof TableFormat table) {
+            ParentKeys parents = new ParentKeys(cluster, table);
+            table.referencedNamespaces().forEach(name -> columns.put(name, ask(() -> parents.columns(name))));
+        }
+        return columns;
     }
 
     private boolean pingTransactionCoordinator() {

@@ -74,6 +74,10 @@ public record StartUp(ClusterClient cluster, RouteConfig route, StreamsConfig st
             accept(Planner.recheck(route, streams, cluster.address(), topics, present.get()), warnings);
         }
         RouteRecord wanted = hasOffsets ? RouteRecord.of(route, present).started() : RouteRecord.of(route, present);
+        if (changes.upgradesClassicIds()) {
+            wanted = wanted.upgraded(
+                    Unreserved.before(plan.startOffsets(), requireNonNull(topics.get(route.inputTopic()))));
+        }
         RouteRecord record =
                 write(map == null ? wanted : wanted.withMap(RouteRecord.MapState.READY, map.id(), List.of()), present);
         // A new topic shows its permissions only now, and another writer's entry may forbid this start.

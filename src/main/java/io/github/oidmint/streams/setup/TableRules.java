@@ -1,9 +1,12 @@
 package io.github.oidmint.streams.setup;
 
 import io.github.oidmint.format.debezium.TableFormat;
+import io.github.oidmint.registry.OneLine;
 import io.github.oidmint.streams.ids.IdKind;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a format for tables asks of a route's other options. */
@@ -26,6 +29,22 @@ public final class TableRules {
         return hasKeyFormat
                 ? "With --format debezium a key's value is that of its columns. Leave out --key-format."
                 : null;
+    }
+
+    /** Holds the references to a namespace against the key of its table. A route needs no right to read that table. */
+    static String parent(RouteConfig route, String namespace, Supplier<List<String>> key) {
+        List<String> columns;
+        try {
+            columns = key.get();
+        } catch (RuntimeException e) {
+            return "the key of %s is not checked, since it cannot be read: %s"
+                    .formatted(namespace, OneLine.of(String.valueOf(e.getMessage())));
+        }
+        if (columns.isEmpty()) {
+            return "the key of %s is not checked, since no topic of that name shows it".formatted(namespace);
+        }
+        ((TableFormat) route.format()).requireFits(namespace, columns, namespace.equals(route.idNamespace()));
+        return "fits the key of %s, which is %s".formatted(namespace, OneLine.of(String.join("+", columns)));
     }
 
     /** Whether this is the empty record that follows a delete in a table without a key. */

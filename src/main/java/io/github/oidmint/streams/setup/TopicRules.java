@@ -79,6 +79,7 @@ record TopicRules(Draft draft) {
         String name = ReservedIds.topic(draft.applicationId);
         Topic topic =
                 draft.findOrCreate(name, "Read and Write; Delete to be trimmed; and Alter to grow with the input");
+        draft.upgradesClassicIds = draft.route.ids() == IdKind.CLASSIC && hasWrittenWithoutReserving(name);
         if (topic == null) {
             if (StartUp.hasOffsets(draft.cluster.committed().get(), input.name())) {
                 draft.warn(Warning.NEW_RESERVATIONS, draft.applicationId, name);
@@ -107,6 +108,15 @@ record TopicRules(Draft draft) {
         return grows
                 ? "%s has %s partition(s); run gives it %s".formatted(name, topic.partitions(), needed)
                 : name + " keeps each reservation while the input has its records";
+    }
+
+    /** As release 0.2.0 did. An application that has only lost its route record still has its reservations. */
+    private boolean hasWrittenWithoutReserving(String reservations) {
+        return draft.routeRecord.isEmpty()
+                && !draft.mayBeStarting()
+                && StartUp.hasOffsets(draft.cluster.committed().get(), draft.route.inputTopic())
+                && draft.cluster.hasHadRecords().test(draft.route.outputTopic())
+                && !draft.cluster.hasHadRecords().test(reservations);
     }
 
     private static String summary(Topic topic) {

@@ -38,6 +38,8 @@ final class DescribedCluster {
     Supplier<Boolean> transactionCoordinator = () -> true;
     Supplier<Boolean> keyMapHasHadRecords = () -> false;
     boolean innerHasHadRecords;
+    boolean reservationsHaveHadRecords;
+    Map<String, Supplier<List<String>>> parentKeys = Map.of();
     Optional<DefaultId> defaultId = Optional.empty();
     Supplier<List<Predecessors.Application>> predecessors = List::of;
     boolean hasMembers;
@@ -93,12 +95,16 @@ final class DescribedCluster {
                         transactionCoordinator,
                         () -> committed,
                         () -> offsets,
-                        name -> name.equals("out")
-                                ? outputHasHadRecords
-                                : name.equals("app-by-key") ? innerHasHadRecords : keyMapHasHadRecords.get(),
+                        name -> switch (name) {
+                            case "out" -> outputHasHadRecords;
+                            case "app-by-key" -> innerHasHadRecords;
+                            case "app-reservations" -> reservationsHaveHadRecords;
+                            default -> keyMapHasHadRecords.get();
+                        },
                         () -> hasMembers,
                         () -> Optional.ofNullable(routeRecord),
-                        predecessors));
+                        predecessors,
+                        parentKeys));
     }
 
     private Optional<Topic> describe(String name) {

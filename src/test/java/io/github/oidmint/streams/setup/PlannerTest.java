@@ -3,6 +3,7 @@ package io.github.oidmint.streams.setup;
 import static io.github.oidmint.streams.setup.DescribedCluster.FIRST;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.oidmint.format.debezium.DebeziumFormat;
 import io.github.oidmint.format.json.JsonFormat;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.streams.Oidmint;
@@ -300,6 +301,41 @@ class PlannerTest {
         assertThat(created(RESERVATIONS).configs())
                 .containsAllEntriesOf(
                         Map.of("retention.ms", "-1", "retention.bytes", "-1", "min.insync.replicas", "2"));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "order+line=lines:ref, true",
+        "order_id+no=lines:ref, true",
+        "line+part=lines:ref, true",
+        "line+order=lines:ref, false",
+        "order=lines, false",
+        "order+line+part=lines:ref, false",
+        "line+order=in:reverse, true"
+    })
+    void aReferenceMustFitItsParentsKey(String reference, boolean fits) {
+        cluster.parentKeys = Map.of("lines", () -> List.of("order", "line"), "in", () -> List.of("order", "line"));
+
+        assertThat(DescribedCluster.troubles(cluster.plan(table(reference))))
+                .hasSize(fits ? 0 : 1)
+                .allMatch(line -> line.contains("FAILED") && line.contains("the key of lines is order+line"));
+    }
+
+    @Test
+    void aParentThatIsEmptyOrMayNotBeReadRefusesNothing() {
+        cluster.parentKeys = Map.of("empty", List::of, "closed", () -> {
+            throw ClusterClient.denied("Read", "closed");
+        });
+
+        assertThat(DescribedCluster.troubles(cluster.plan(table("a=empty,b=closed"))))
+                .isEmpty();
+    }
+
+    private static Oidmint table(String references) {
+        return Oidmint.of(DebeziumFormat.of().withReferences(references))
+                .inputTopic("in")
+                .outputTopic("out")
+                .hashIds();
     }
 
     @Test

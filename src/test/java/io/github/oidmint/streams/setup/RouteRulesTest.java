@@ -226,13 +226,15 @@ class RouteRulesTest {
     void isStoredAsVersion1() {
         String stored =
                 "{\"version\":1,\"generation\":2,\"input\":\"in\",\"output\":\"out\",\"ids\":\"key\",\"keyFormat\":\"json\",\"keyShape\":\"fields a,b\",\"namespace\":\"\",\"idForm\":\"text in _id\","
-                        + "\"map\":\"migrating\",\"mapId\":\"AAAAAAAAAAAAAAAAAAAAAQ\",\"oldEnds\":\"7,0\",\"hasRun\":\"yes\"}";
+                        + "\"map\":\"migrating\",\"mapId\":\"AAAAAAAAAAAAAAAAAAAAAQ\",\"oldEnds\":\"7,0\",\"hasRun\":\"yes\","
+                        + "\"unreservedId\":\"AAAAAAAAAAAAAAAAAAAAAg\",\"unreservedEnds\":\"40,0\"}";
         RouteRecord record = RouteRecord.of(route().keyIds().routeConfig(), Optional.empty())
                 .next()
                 .withKeyFormat("json")
                 .withKeyShape("fields a,b")
                 .withMap(RouteRecord.MapState.MIGRATING, Uuid.ONE_UUID, List.of(7L, 0L))
-                .started();
+                .started()
+                .upgraded(new Unreserved("AAAAAAAAAAAAAAAAAAAAAg", List.of(40L, 0L)));
 
         assertThat(record.toJson()).asString(UTF_8).isEqualTo(stored);
         assertThat(RouteRecord.fromJson(stored.getBytes(UTF_8))).contains(record);

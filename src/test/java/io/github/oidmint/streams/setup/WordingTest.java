@@ -23,6 +23,8 @@ class WordingTest {
             "--alter",
             "--bootstrap-server",
             "--delete",
+            "--from-file",
+            "--to-datetime",
             "--topic",
             "--no-claim",
             "--stop-after-dead-letters");
