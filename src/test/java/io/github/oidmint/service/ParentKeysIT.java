@@ -47,6 +47,7 @@ class ParentKeysIT {
         send(1, 1, Events.key("id int32", "'id':7"), Events.insert("id int32", "'id':7"));
         send(0, 2, key, Events.insert("order int32; line int32", "'order':1,'line':2"));
         send(0, 3, key, null);
+        send(0, 4, null, Events.event("order int32; line int32", "t", "null", "null"));
 
         assertThat(checked("order+line")).contains("which is order+line");
         Cli refused = start("run", "line+order");

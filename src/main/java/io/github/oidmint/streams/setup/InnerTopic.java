@@ -15,7 +15,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 public final class InnerTopic {
     /** As for Streams' own repartition topics. Kafka frees a disk only by whole segments. */
-    static final String SEGMENT_BYTES = String.valueOf(50 << 20);
+    static final long SEGMENT_BYTES = 50 << 20;
 
     private InnerTopic() {}
 

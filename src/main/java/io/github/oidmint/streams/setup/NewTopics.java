@@ -54,14 +54,12 @@ public final class NewTopics {
                 RouteLog.topic(applicationId),
                 input -> forEntries(RouteLog.topic(applicationId), input).withPartitions(1));
         if (route.hasKeyIds()) {
-            Map<String, String> inner = new HashMap<>(Topic.KEEPS_ALL);
-            inner.put(TopicConfig.SEGMENT_BYTES_CONFIG, InnerTopic.SEGMENT_BYTES);
             specs.put(
                     KeyMapTopic.name(applicationId),
                     input -> KeyMapTopic.spec(applicationId, input).withPartitions(tasks.applyAsInt(input)));
             specs.put(
                     InnerTopic.name(applicationId),
-                    input -> forDocuments(InnerTopic.name(applicationId), input, inner)
+                    input -> forDocuments(InnerTopic.name(applicationId), input, innerSettings(input))
                             .withPartitions(tasks.applyAsInt(input)));
         }
         if (route.ids().needsNode()) {
@@ -82,6 +80,14 @@ public final class NewTopics {
                         .or(() -> existing.apply(InnerTopic.name(applicationId)))
                         .orElse(input)
                         .partitions();
+    }
+
+    /** A broker takes no batch that is larger than a segment. */
+    private static Map<String, String> innerSettings(Topic input) {
+        Map<String, String> settings = new HashMap<>(Topic.KEEPS_ALL);
+        long segment = Math.max(InnerTopic.SEGMENT_BYTES, wantedBytes(input));
+        settings.put(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(segment));
+        return settings;
     }
 
     private static TopicSpec forEntries(String name, Topic input) {

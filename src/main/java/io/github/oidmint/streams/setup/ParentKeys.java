@@ -45,7 +45,8 @@ record ParentKeys(ClusterClient cluster, TableFormat format) {
             reader.seek(starts);
             while (!reader.isAtEnd()) {
                 for (ConsumerRecord<byte[], byte[]> record : reader.poll()) {
-                    if (record.value() != null && (newest == null || record.timestamp() >= newest.timestamp())) {
+                    boolean isRow = record.key() != null && record.value() != null;
+                    if (isRow && (newest == null || record.timestamp() >= newest.timestamp())) {
                         newest = record;
                     }
                 }

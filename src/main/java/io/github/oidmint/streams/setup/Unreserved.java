@@ -47,8 +47,8 @@ record Unreserved(String topicId, List<Long> ends) {
                                     + " To give all documents new ids, as for an empty collection, use a new --application-id with --start-from earliest."
                                     + " To leave those records out, set the offsets with kafka-consumer-groups.sh --bootstrap-server HOST:PORT --group %s --reset-offsets --from-file FILE --execute,"
                                     + " where FILE has a line for each of these: %s. They are those of the upgrade's start, so if 0.2.0 ran on after that, as in a rolling upgrade,"
-                                    + " use --to-datetime with a time after its last instance stopped.")
-                            .formatted(group, input.name(), group, lines.build().collect(joining(" "))));
+                                    + " replace --from-file FILE by --topic %s --to-datetime with a time after its last instance stopped.")
+                            .formatted(group, input.name(), group, lines.build().collect(joining(" ")), input.name()));
         }
     }
 }

@@ -60,6 +60,15 @@ class PlannerTest {
         assertThat(TopicLimits.of(cluster.topics.get("out")).maxBytes()).isEqualTo(2_000_000);
     }
 
+    @ParameterizedTest
+    @CsvSource({"1048576, 52428800", "104857600, 105906176"})
+    void theInnerTopicsSegmentsHaveRoomForTheInputsLargestRecord(String input, String segment) {
+        cluster.topic("in", 1, "max.message.bytes=" + input);
+        route.keyIds();
+
+        assertThat(created("app-by-key").configs()).containsEntry("segment.bytes", segment);
+    }
+
     @Test
     void aFirstStartCreatesTopicsLikeTheInputAndHasNoTrouble() {
         cluster.topic(
