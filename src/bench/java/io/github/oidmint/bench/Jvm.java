@@ -83,8 +83,9 @@ record Jvm(Process process) implements AutoCloseable {
         return CpuTime.of(process);
     }
 
+    /** None while the process is still the launcher's shell. */
     long compilerMillis() {
-        return cpuByThread().nanos().get(ThreadKind.COMPILER) / 1_000_000;
+        return cpuByThread().nanos().getOrDefault(ThreadKind.COMPILER, 0L) / 1_000_000;
     }
 
     /** By its live threads, since they started. */
