@@ -45,10 +45,10 @@ final class FaultRun {
             // A new instance takes its share of the map at once, and restores it, not after a minute of warming up.
             "acceptable.recovery.lag=" + Integer.MAX_VALUE);
 
-    /** About how long a fault takes; it spreads the records over the run. */
-    private static final int SECONDS_A_FAULT = 7;
+    /** A guess at how long a fault takes, for as long as there is none to go by. */
+    private static final int SECONDS_A_FAULT = 20;
 
-    /** On a slow machine the records run out before the faults do. More are made then, at this pace. */
+    /** If the records run out before the faults do, more are made at this pace. */
     private static final int SLOWEST_PACE = 600;
 
     /** So many records are quickly read. */
@@ -191,20 +191,28 @@ final class FaultRun {
     }
 
     private void inflictFaults(Rig rig, Saboteur saboteur) {
-        int faultsLeft = scenario.steps().size();
+        Instant first = Instant.now();
+        int done = 0;
         for (Step step : scenario.steps()) {
             if (!step.overlaps()) {
                 rig.awaitFlow();
             }
-            // Two faults' worth is kept in hand.
-            int pace = (scenario.records() - rig.sent()) / (SECONDS_A_FAULT * (faultsLeft + 2));
-            faultsLeft--;
-            rig.feeder.pace(rig.sources, Math.max(SLOWEST_PACE, pace));
+            rig.feeder.pace(rig.sources, pace(rig, Duration.between(first, Instant.now()), done++));
             log(rig, step.fault().label + (step.overlaps() ? ", before recovery" : ""));
             saboteur.inflict(step);
         }
         rig.awaitRecovery();
         log(rig, "recovered");
+    }
+
+    /**
+     * Spreads the records that are left over the faults that are left. A slow machine takes longer over a fault, and so gets
+     * fewer records a second. A fixed pace would bury it in a backlog, and no recovery would ever be seen.
+     */
+    private int pace(Rig rig, Duration spent, int faultsDone) {
+        double secondsAFault = (spent.toSeconds() + SECONDS_A_FAULT) / (faultsDone + 1.0);
+        int faultsLeft = scenario.steps().size() - faultsDone;
+        return (int) Math.max(SLOWEST_PACE, (scenario.records() - rig.sent()) / (secondsAFault * (faultsLeft + 1)));
     }
 
     private void drain(Rig rig) {
