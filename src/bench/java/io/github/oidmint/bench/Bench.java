@@ -44,6 +44,7 @@ public final class Bench {
             "release",
             "reservations",
             "growth",
+            "tenfold",
             "latency",
             "micro");
 
@@ -121,6 +122,7 @@ public final class Bench {
                 new StartUp(arena).measureBehindReservations();
             }
             case "growth" -> new Growth(arena).measure();
+            case "tenfold" -> new Tenfold(arena).measure();
             case "latency" -> new Latency(arena, Arena.PARTITIONS).measure();
             default -> throw new IllegalArgumentException(part);
         }

@@ -4,7 +4,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 
-/** oidmint alone, with more records, larger documents and more partitions. The cases take turns, as machines drift. */
+/** oidmint alone, with larger documents and more partitions. The cases take turns, as machines drift. */
 record Growth(Arena arena) {
     private static final int ROUNDS = 5;
     private static final int DOCUMENTS = 500_000;
@@ -17,15 +17,14 @@ record Growth(Arena arena) {
 
     void measure() throws IOException {
         Workload usual = new Workload(Posts.usual(Format.JSON), DOCUMENTS);
-        Workload tenfold = new Workload(usual.values(), 10 * DOCUMENTS);
+        Workload warmUp = new Workload(usual.values(), 10 * DOCUMENTS);
         Workload largest = Workload.largePosts(1000);
         try (Lane few = lane(Arena.PARTITIONS);
                 Lane many = lane(Arena.MANY_PARTITIONS)) {
-            rate(few, tenfold);
-            rate(many, tenfold);
+            rate(few, warmUp);
+            rate(many, warmUp);
             compare(List.of(
                     new Case(few, usual),
-                    new Case(few, tenfold),
                     new Case(few, Workload.largePosts(1)),
                     new Case(few, Workload.largePosts(32)),
                     new Case(few, largest),

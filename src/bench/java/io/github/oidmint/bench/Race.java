@@ -127,7 +127,11 @@ record Race(Arena arena, IntFunction<Workload> deal) {
         turns.parallelStream().forEach(Turn::verifyAndClear);
         lanes.forEach(lane ->
                 lane.lastRate = Math.max(Lane.FIRST_RATE, total(rounds, lane).rate()));
-        // The first lap waits for a fetch, and the last may have run dry.
+        return steady(rounds);
+    }
+
+    /** Without the first, which waits for a fetch, and the last, which may have run dry. */
+    static <T> List<T> steady(List<T> rounds) {
         return rounds.subList(1, Math.max(1, rounds.size() - 1));
     }
 }
