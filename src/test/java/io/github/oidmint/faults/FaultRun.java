@@ -51,6 +51,9 @@ final class FaultRun {
     /** If the records run out before the faults do, more are made at this pace. */
     private static final int SLOWEST_PACE = 600;
 
+    /** A route gets no more while it is so far behind. A longer backlog would look like a route that has not recovered. */
+    private static final int LONGEST_BACKLOG = 10_000;
+
     /** So many records are quickly read. */
     private static final int SHORT_LAG = 20_000;
 
@@ -191,6 +194,7 @@ final class FaultRun {
     }
 
     private void inflictFaults(Rig rig, Saboteur saboteur) {
+        rig.feeder.holdBack(route -> rig.reader.isBefore(route, route.count() - LONGEST_BACKLOG));
         Instant first = Instant.now();
         int done = 0;
         for (Step step : scenario.steps()) {
@@ -205,10 +209,7 @@ final class FaultRun {
         log(rig, "recovered");
     }
 
-    /**
-     * Spreads the records that are left over the faults that are left. A slow machine takes longer over a fault, and so gets
-     * fewer records a second. A fixed pace would bury it in a backlog, and no recovery would ever be seen.
-     */
+    /** Spreads the records that are left over the faults that are left, by the time that a fault has taken so far. */
     private int pace(Rig rig, Duration spent, int faultsDone) {
         double secondsAFault = (spent.toSeconds() + SECONDS_A_FAULT) / (faultsDone + 1.0);
         int faultsLeft = scenario.steps().size() - faultsDone;

@@ -11,6 +11,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.Producer;
 
@@ -26,6 +27,7 @@ final class Feeder implements AutoCloseable {
     private volatile List<Source> sources = List.of();
     private volatile List<Source> turns = List.of();
     private volatile int perSecond;
+    private volatile Predicate<Source> isHeldBack = source -> false;
     private int turn;
     private long lastTick = System.nanoTime();
 
@@ -55,11 +57,16 @@ final class Feeder implements AutoCloseable {
         perSecond = documentsASecond;
     }
 
+    /** A source misses its turns for as long as this is true of it. */
+    void holdBack(Predicate<Source> condition) {
+        isHeldBack = condition;
+    }
+
     /** Sends what the sources lack of this total at full speed, and no more after that. Done when Kafka has it all. */
     Future<?> finishAt(int total) {
         perSecond = 0;
         return thread.submit(() -> {
-            send(total - sources.stream().mapToInt(Source::count).sum());
+            send(total - sources.stream().mapToInt(Source::count).sum(), List.of());
             producers.values().forEach(Producer::flush);
         });
     }
@@ -78,18 +85,22 @@ final class Feeder implements AutoCloseable {
         // Time that an outage took is not made up for.
         double seconds = Math.min(1, (now - lastTick) / 1e9);
         lastTick = now;
-        send((int) Math.ceil(perSecond * seconds));
+        send(
+                (int) Math.ceil(perSecond * seconds),
+                sources.stream().filter(isHeldBack).toList());
     }
 
-    private void send(int count) {
+    private void send(int count, List<Source> heldBack) {
         List<Source> order = turns;
         for (int i = 0; i < count; i++) {
             turn = (turn + 1) % order.size();
             Source source = order.get(turn);
-            Document document = source.next();
-            var unused = producers
-                    .get(document.sender())
-                    .send(document.to(source.name), (sent, e) -> failure.compareAndSet(null, e));
+            if (!heldBack.contains(source)) {
+                Document document = source.next();
+                var unused = producers
+                        .get(document.sender())
+                        .send(document.to(source.name), (sent, e) -> failure.compareAndSet(null, e));
+            }
         }
     }
 

@@ -29,9 +29,17 @@ final class LiveReader implements AutoCloseable {
 
     /** Whether every task has got to this document, or past it. */
     boolean isPast(Source source, int number) {
+        return latestOfTasks(source).allMatch(record -> record != null && Document.numberOf(record) >= number);
+    }
+
+    /** Whether some task that has begun is still before this document. */
+    boolean isBefore(Source source, int number) {
+        return latestOfTasks(source).anyMatch(record -> record != null && Document.numberOf(record) < number);
+    }
+
+    private Stream<ConsumerRecord<byte[], byte[]>> latestOfTasks(Source source) {
         return Stream.concat(tasks(source, false), source.hasKeyIds() ? tasks(source, true) : Stream.empty())
-                .map(latest::get)
-                .allMatch(record -> record != null && Document.numberOf(record) >= number);
+                .map(latest::get);
     }
 
     /** Whether the latest id of some task is this instance's. */
