@@ -58,9 +58,9 @@ public final class IdStep {
 
     /**
      * Gives all values of a key one id, until a tombstone ends it. Unlike a whole topology, this works on your own
-     * keys and partitions: a key is its bytes, in the partition that it has here. So call {@code repartition()} first if
-     * you have changed the keys, if producers partition them differently, or if the topic may gain partitions. A record with no key, or with one of over 64 KiB,
-     * fails with an {@link IllegalArgumentException}.
+     * keys and partitions: a key is its bytes, in the partition that it has here. So repartition first, to a fixed
+     * number of partitions, if you have changed the keys, if producers partition them differently, or if the topic may
+     * gain partitions. A record with no key, or with one of over 64 KiB, fails with an {@link IllegalArgumentException}.
      *
      * @param name names the store. Its topic, {@code <application id>-<name>-changelog}, is the only lasting copy of
      *     the ids: with another name or application id, or after the reset tool, every key gets a new one.
