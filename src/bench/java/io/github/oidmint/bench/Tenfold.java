@@ -5,11 +5,13 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * The rate behind ten times the records. One oidmint works off a long backlog while another works off short ones, in laps
- * as in a {@link Race}. Then they change places, because no two JVMs compile the same code.
+ * The rate behind a backlog ten times as long. One oidmint works off a long backlog while another works off short ones, in
+ * laps as in a {@link Race}. Then they change places, because no two JVMs compile the same code.
  */
 record Tenfold(Arena arena) {
-    private static final int DOCUMENTS = 500_000;
+    /** Enough for several laps besides the first and the last, so that a slow start does not flatter the long backlog. */
+    private static final int DOCUMENTS = 1_000_000;
+
     private static final int LAP_MS = 300;
 
     private record Round(Lap ofLong, Lap ofShort) {}
