@@ -2,10 +2,9 @@ package io.github.oidmint.ecosystem;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.oidmint.sandbox.FreePorts;
 import io.github.oidmint.testing.TestProcess;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -42,9 +41,7 @@ final class Postgres implements AutoCloseable {
                 "--locale=C",
                 "--no-sync");
         // It takes no port 0.
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            port = free.getLocalPort();
-        }
+        port = FreePorts.next();
         server = start(
                 "postgres",
                 "-Ddata",

@@ -1,17 +1,14 @@
 package io.github.oidmint.faults;
 
 import io.github.oidmint.kafka.ClusterClient;
+import io.github.oidmint.sandbox.FreePorts;
 import java.io.IOException;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -20,7 +17,6 @@ import org.apache.kafka.common.Node;
 import org.apache.kafka.common.TopicPartitionInfo;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.utils.Utils;
 
 /**
  * Three brokers and a controller. The controller stands apart so that it outlives two brokers: only then can a partition
@@ -141,21 +137,12 @@ final class Brokers implements AutoCloseable {
                 .flatMap(topic -> topic.partitions().stream());
     }
 
-    /** From below the range that systems take a connection's own port from, so that a node's is still free at its restart. */
     private static List<Integer> freePorts(int count) throws IOException {
-        List<ServerSocket> sockets = new ArrayList<>();
-        try {
-            for (int port = new Random().nextInt(20_000, 30_000); sockets.size() < count; port++) {
-                try {
-                    sockets.add(new ServerSocket(port, 1, InetAddress.getLoopbackAddress()));
-                } catch (BindException taken) {
-                    // The next one may be free.
-                }
-            }
-            return sockets.stream().map(ServerSocket::getLocalPort).toList();
-        } finally {
-            sockets.forEach(socket -> Utils.closeQuietly(socket, "a reserved port"));
+        List<Integer> ports = new ArrayList<>();
+        while (ports.size() < count) {
+            ports.add(FreePorts.next());
         }
+        return ports;
     }
 
     @Override

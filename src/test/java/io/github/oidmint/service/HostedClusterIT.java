@@ -11,9 +11,9 @@ import io.github.oidmint.kafka.TopicAdmin;
 import io.github.oidmint.kafka.TopicPlan;
 import io.github.oidmint.kafka.TopicSpec;
 import io.github.oidmint.sandbox.Broker;
+import io.github.oidmint.sandbox.FreePorts;
 import io.github.oidmint.testing.TestCluster;
 import java.io.IOException;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -43,10 +43,7 @@ class HostedClusterIT {
 
     @BeforeAll
     static void start() throws IOException {
-        int port;
-        try (ServerSocket free = new ServerSocket(0)) {
-            port = free.getLocalPort();
-        }
+        int port = FreePorts.next();
         proxy = new OldBrokerProxy(port);
         broker = Broker.start(
                 "127.0.0.1",

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 
+import io.github.oidmint.sandbox.FreePorts;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.util.ArrayList;
@@ -22,10 +22,7 @@ class HttpEndpointsTest {
     @Test
     @SuppressWarnings("try") // The server is reached through its port.
     void answersAProbeWhileHundredsOfRequestsAreStillStalled() throws IOException {
-        int port;
-        try (ServerSocket free = new ServerSocket(0, 0, HOST)) {
-            port = free.getLocalPort();
-        }
+        int port = FreePorts.next();
         try (HttpEndpoints http = new HttpEndpoints(HOST.getHostAddress(), port, List.of())) {
             for (int i = 0; i < 100; i++) {
                 send(port, "GET /health/li");
