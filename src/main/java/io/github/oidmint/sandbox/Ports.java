@@ -13,12 +13,14 @@ final class Ports {
     static final String LOOPBACK = "127.0.0.1";
 
     /**
-     * Kafka binds a port seconds after it was found free. So free ports come from below the range in which systems pick one
-     * for any socket that asks, and they are dealt in turn, so that two brokers of one process never get the same.
+     * Kafka binds a port seconds after it was found free. So free ports come from below the range in which systems by default
+     * pick one for any socket that asks, and they are dealt in turn, so that two brokers of one process never get the same.
      */
     private static final int FIRST = 20_000;
 
-    private static final int COUNT = 10_000;
+    /** Ends before MongoDB's 27017. */
+    private static final int COUNT = 5_000;
+
     private static final int TRIES = 100;
     private static final AtomicInteger DEALT = new AtomicInteger(new Random().nextInt(COUNT));
 
