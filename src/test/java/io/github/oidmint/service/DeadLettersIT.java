@@ -238,6 +238,33 @@ class DeadLettersIT {
     }
 
     @Test
+    void aLetterWithNoKeyAndItsOwnIdUndoesNoLaterRecordInAnyPartition(@TempDir Path folder) throws IOException {
+        Pipeline pipeline = Pipeline.withPartitions(2);
+        long now = System.currentTimeMillis();
+        TestCluster.send(Stream.of(
+                new ProducerRecord<>(pipeline.input(), 0, now - 4, null, bytes("{\"new\":1,}")),
+                new ProducerRecord<>(pipeline.input(), 0, now - 3, null, bytes("{\"_id\":7,\"v\":1,}")),
+                new ProducerRecord<>(pipeline.input(), 1, now - 2, null, bytes("{\"_id\":7,\"v\":2}")),
+                new ProducerRecord<>(pipeline.input(), 1, now - 1, null, bytes("{\"_id\":8,\"last\":1,}"))));
+        try (Cli run = pipeline.run()) {
+            TestCluster.read(pipeline.deadLetters(), 3);
+            Path file = Files.writeString(
+                    folder.resolve("letters.jsonl"),
+                    letters(pipeline, "list", "--records").out().replace("1,}", "1}"));
+            assertThat(letters(pipeline, "resend", "--mended", file.toString()).err())
+                    .startsWith("Resent 3 letter(s)");
+
+            assertThat(TestCluster.read(pipeline.deadLetters(), 4))
+                    .filteredOn(letter -> "overtaken".equals(TestCluster.header(letter, "oidmint.error.reason")))
+                    .extracting(TestCluster::text)
+                    .containsExactly("{\"_id\":7,\"v\":1}");
+            assertThat(TestCluster.read(pipeline.output(), 3))
+                    .extracting(record -> TestCluster.text(record).replaceFirst("^.*,", ""))
+                    .containsExactlyInAnyOrder("\"new\":1}", "\"v\":2}", "\"last\":1}");
+        }
+    }
+
+    @Test
     void mendsNoLetterWhoseKeyOrMendedKeyHasALaterRecord(@TempDir Path folder) throws IOException {
         Pipeline pipeline = byHand(Map.of());
         List<String> keys = List.of("deleted", "typo1", "typo2", "typo3", "last", "unedited");

@@ -15,13 +15,18 @@ record KeyMatcher(String topic, @Nullable KeyReader values) {
     private static final int ANY_PARTITION = -1;
 
     /** Equal for the records of one document. */
-    record DocumentKey(KeyMatcher matcher, int partition, ByteBuffer bytes) {}
-
-    boolean spansPartitions() {
-        return values != null;
+    record DocumentKey(
+            KeyMatcher matcher, int partition, @Nullable ByteBuffer bytes) {
+        boolean spansPartitions() {
+            return bytes == null || matcher.values != null;
+        }
     }
 
-    DocumentKey keyOf(int partition, byte[] key, Headers headers) {
+    /** All records without a key count as one document's, since any of them may have brought the same id along. */
+    DocumentKey keyOf(int partition, byte @Nullable [] key, Headers headers) {
+        if (key == null) {
+            return new DocumentKey(this, ANY_PARTITION, null);
+        }
         if (values != null) {
             try {
                 return new DocumentKey(this, ANY_PARTITION, ByteBuffer.wrap(values.valueOf(key, headers)));

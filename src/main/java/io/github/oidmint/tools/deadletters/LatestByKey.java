@@ -61,7 +61,7 @@ final class LatestByKey {
                 if (resend.isRekeyed()) {
                     mendedKeys.add(key);
                 }
-                if (key.matcher().spansPartitions()) {
+                if (key.spansPartitions()) {
                     // A record of any age shows where a mended key belongs.
                     oldest.merge(key.matcher().topic(), resend.isRekeyed() ? 0 : resend.timestamp(), Math::min);
                 }
@@ -136,7 +136,7 @@ final class LatestByKey {
      */
     private List<DocumentKey> keysOf(ConsumerRecord<byte[], byte[]> record) {
         return matchers.stream()
-                .filter(matcher -> record.key() != null && matcher.topic().equals(record.topic()))
+                .filter(matcher -> matcher.topic().equals(record.topic()))
                 .filter(matcher -> record.headers().lastHeader(DeadLetters.OVERTAKEN) == null)
                 .map(matcher -> matcher.keyOf(record.partition(), record.key(), record.headers()))
                 .toList();

@@ -60,7 +60,7 @@ record ResendRecord(
                 origin,
                 new ProducerRecord<>(input.name(), partition, key, value, headers),
                 letter.originalTimestamp(),
-                key != null && (keyNamesDocument || isRekeyed || !isOverruled)
+                (keyNamesDocument ? key != null : isRekeyed || !isOverruled)
                         ? keys.keyOf(origin.partition().partition(), key, headers)
                         : null,
                 keyNamesDocument,
