@@ -4,6 +4,7 @@ import static io.github.oidmint.testing.TestCluster.PATIENCE;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.github.oidmint.cli.Cli;
@@ -61,7 +62,11 @@ class MirrorTableIT {
             postgres = server;
             shop = new Shop(postgres);
             shop.changeAtRandom();
-            postgres.sql(PAGE.block("1. PostgreSQL", "sql"));
+            String recipe = PAGE.block("1. PostgreSQL", "sql");
+            assertThatThrownBy(() -> postgres.sql("CREATE TABLE seats (id int PRIMARY KEY DEFERRABLE);"
+                            + recipe.replace("refunds}", "seats}")))
+                    .hasMessageContaining("The primary key of seats is DEFERRABLE");
+            postgres.sql(recipe);
             source.putAll(postgres.address());
             try (Connector connector = MongoServers.connect().start("shop-source", source)) {
                 debezium = connector;
