@@ -262,8 +262,8 @@ public final class ClusterClient implements AutoCloseable {
     }
 
     /** Whether the failure is one from {@link #denied}. */
-    public static boolean isDenial(SetupException failure) {
-        return failure.getCause() instanceof AuthorizationException;
+    public static boolean isDenial(RuntimeException failure) {
+        return failure instanceof AuthorizationException || failure.getCause() instanceof AuthorizationException;
     }
 
     @Override

@@ -16,6 +16,7 @@ import io.github.oidmint.streams.RouteTopology;
 import io.github.oidmint.streams.ids.NewIds;
 import io.github.oidmint.streams.ids.OffsetIds;
 import io.github.oidmint.streams.setup.Plan;
+import io.github.oidmint.streams.setup.ReferenceWatch;
 import io.github.oidmint.streams.setup.RouteConfig;
 import io.github.oidmint.streams.setup.RouteTopics;
 import io.github.oidmint.streams.setup.StartUp;
@@ -190,7 +191,7 @@ final class RunningRoute implements AutoCloseable {
     /** One Kafka Streams instance, from its start to its close. Returns when the topics have changed so that the route must start again. */
     private void stream(@Nullable ObjectIdGenerator generator, Supplier<Optional<Metrics>> metrics)
             throws InterruptedException {
-        TopicWatch watch = new TopicWatch(cluster(), topics(), monitor);
+        TopicWatch watch = new TopicWatch(cluster(), topics(), new ReferenceWatch(cluster(), config), monitor);
         Topic keyMap = topics().keyMap();
         Map<String, Object> settings = route.streams().fittedTo(topics(), memory);
         StateDirLock lock = keyMap == null ? null : StateDirLock.take(route, keyMap, settings);

@@ -6,6 +6,7 @@ import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.service.clients.RouteClients;
 import io.github.oidmint.service.health.RouteMonitor;
 import io.github.oidmint.streams.setup.KeyMapTopic;
+import io.github.oidmint.streams.setup.ReferenceWatch;
 import io.github.oidmint.streams.setup.RouteTopics;
 import java.util.List;
 import java.util.Map;
@@ -41,11 +42,13 @@ final class TopicWatch implements RouteClients.Watcher {
     private final RouteMonitor monitor;
     private final ClusterClient cluster;
     private final RouteTopics topics;
+    private final ReferenceWatch references;
     private int looks;
     private int looksWithTopicMissing;
     private boolean needsRestart;
 
-    TopicWatch(ClusterClient cluster, RouteTopics topics, RouteMonitor monitor) {
+    TopicWatch(ClusterClient cluster, RouteTopics topics, ReferenceWatch references, RouteMonitor monitor) {
+        this.references = references;
         this.monitor = monitor;
         this.cluster = cluster;
         this.topics = topics;
@@ -85,6 +88,7 @@ final class TopicWatch implements RouteClients.Watcher {
         looksWithTopicMissing = 0;
         if (++looks % LOOKS_BETWEEN_SETTINGS == 0) {
             lookAtSettings();
+            references.look();
         }
         return available;
     }

@@ -32,7 +32,10 @@ class RenamedOutputIT {
         String document;
         try (Cli run = before.run("--ids", "key")) {
             document = pass(before);
-            assertThat(after.check().exitCode()).as("beside a running route").isZero();
+            assertThat(after.check().out()).as("as in a rolling update").contains("NOT OK", oldId);
+            assertThat(after.check("--application-id", newId).exitCode())
+                    .as("a second pipeline")
+                    .isZero();
         }
         await().atMost(PATIENCE).until(() -> !new GroupAdmin(cluster()).hasMembers(oldId));
 
@@ -44,7 +47,6 @@ class RenamedOutputIT {
         assertThat(List.of(after.output(), newId + "-route"))
                 .allMatch(topic -> cluster().find(topic).isEmpty());
 
-        assertThat(after.check("--application-id", newId).exitCode()).isZero();
         assertThat(Pipeline.from(shorterName).check().exitCode())
                 .as("another input")
                 .isZero();

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -82,10 +83,16 @@ public final class DebeziumFormat implements TableFormat {
 
     @Internal
     @Override
-    public void requireFits(String namespace, List<String> key, boolean isOwnTable) {
+    public TableColumns columnsOf(String topic, byte[] key, byte[] value, Headers headers) {
+        return new RowKeys(registry, topic).tableOf(key, value, headers);
+    }
+
+    @Internal
+    @Override
+    public void requireFits(String namespace, TableColumns parent, TableColumns own, boolean isOwnTable) {
         references.stream()
                 .filter(reference -> reference.namespace().equals(namespace))
-                .forEach(reference -> reference.requireFits(key, isOwnTable));
+                .forEach(reference -> reference.requireFits(parent, own, isOwnTable));
     }
 
     @Override

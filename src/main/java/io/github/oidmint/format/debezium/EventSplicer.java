@@ -8,7 +8,6 @@ import io.github.oidmint.format.Splicer;
 import io.github.oidmint.format.confluent.UnusableSchemaException;
 import io.github.oidmint.format.logical.UnfitValueException;
 import io.github.oidmint.registry.SchemaRegistry;
-import java.lang.annotation.Target;
 import java.util.List;
 import java.util.Optional;
 import org.apache.kafka.common.header.Headers;

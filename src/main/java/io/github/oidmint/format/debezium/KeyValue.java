@@ -39,6 +39,15 @@ final class KeyValue {
         };
     }
 
+    /** Whether a column of this type is spelled as text, so that it can never equal one that is not. */
+    static boolean isText(ConnectType type) {
+        return switch (type.kind) {
+            case STRING -> !type.logical.isTemporalText();
+            case BYTES -> !ConnectValues.isDecimal(type);
+            default -> type.logical == LogicalType.STRUCTURED_DURATION;
+        };
+    }
+
     /** Reads the next column's value, and returns whether it is spelled as text. */
     boolean add(ConnectType type, JsonCursor in) {
         item(type, in, 1);

@@ -72,13 +72,33 @@ record Reference(
     }
 
     /** Checks it against the parent's key columns. Only within one table can their names in another order be meant. */
-    void requireFits(List<String> key, boolean isOwnTable) {
+    void requireFits(TableColumns parent, TableColumns own, boolean isOwnTable) {
+        List<String> key = parent.key();
         boolean isReordered = !isOwnTable && !columns.equals(key) && columns.containsAll(key);
         if (columns.size() != key.size() || isReordered) {
-            throw new SetupException(
-                    "The reference %s would name no row or a wrong one, since the key of %s is %s. In --references, give one column for each of those, in that order."
-                            .formatted(this, namespace, OneLine.of(String.join("+", key))));
+            throw namesNoRow("the key of %s is %s. In --references, give one column for each of those, in that order"
+                    .formatted(namespace, OneLine.of(String.join("+", key))));
         }
+        for (int i = 0; i < key.size(); i++) {
+            Boolean isText = own.isText().get(columns.get(i));
+            if (isText != null
+                    && !parent.isText().getOrDefault(key.get(i), isText).equals(isText)) {
+                throw namesNoRow(
+                        "%s is %s, and the column %s of the key of %s is %s. A reference finds only a primary key, and only by a value of the same kind. Correct it in --references, or take it out"
+                                .formatted(
+                                        columns.get(i),
+                                        isText ? "text" : "no text",
+                                        OneLine.of(key.get(i)),
+                                        namespace,
+                                        isText ? "not" : "text"));
+            }
+        }
+    }
+
+    private SetupException namesNoRow(String cause) {
+        return new SetupException(
+                "The reference %s would name no row or a wrong one, since %s. If the route has written rows with it, send those again afterwards, with an update that changes nothing."
+                        .formatted(this, cause));
     }
 
     /** The name of the field that holds the id. */

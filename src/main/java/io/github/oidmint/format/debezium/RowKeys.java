@@ -1,6 +1,7 @@
 package io.github.oidmint.format.debezium;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.stream.Collectors.toMap;
 
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Reason;
@@ -80,6 +81,20 @@ final class RowKeys implements KeyReader {
         return rowOf(document, headers)
                 .map(row ->
                         row.fields.stream().anyMatch(field -> columns.contains(KeyShape.column(field.name, false))));
+    }
+
+    /** Unknown unless the row has a column of the key, since a namespace may also be the name of some other topic. */
+    TableColumns tableOf(byte[] key, byte[] event, Headers headers) {
+        List<String> keyColumns =
+                columnsOf(key, headers).fields.stream().map(field -> field.name).toList();
+        return rowOf(event, headers)
+                .filter(row -> keyColumns.stream().anyMatch(column -> row.indexOf(column) >= 0))
+                .map(row -> new TableColumns(
+                        keyColumns,
+                        row.fields.stream()
+                                .filter(field -> field.type.kind != ConnectType.Kind.ANY)
+                                .collect(toMap(field -> field.name, field -> KeyValue.isText(field.type)))))
+                .orElse(TableColumns.UNKNOWN);
     }
 
     /** Empty also for an event that cannot be read, which becomes a dead letter later. */

@@ -3,8 +3,8 @@ package io.github.oidmint.format.debezium;
 import io.github.oidmint.Internal;
 import io.github.oidmint.format.DocumentFormat;
 import io.github.oidmint.format.key.KeyFormat;
-import java.util.List;
 import java.util.Set;
+import org.apache.kafka.common.header.Headers;
 
 /** A format whose records are the changes of a table's rows, and which therefore knows its keys. */
 @Internal
@@ -14,6 +14,9 @@ public interface TableFormat extends DocumentFormat {
     /** The namespaces of the hash ids that its documents refer to. */
     Set<String> referencedNamespaces();
 
-    /** Throws a {@code SetupException} if a reference to this namespace cannot name the rows of a table with these key columns. */
-    void requireFits(String namespace, List<String> key, boolean isOwnTable);
+    /** Unknown if the record is no change event of a table with a key. */
+    TableColumns columnsOf(String topic, byte[] key, byte[] value, Headers headers);
+
+    /** Throws a {@code SetupException} if a reference to this namespace, from a table with its own columns, cannot name the parent's rows. */
+    void requireFits(String namespace, TableColumns parent, TableColumns own, boolean isOwnTable);
 }

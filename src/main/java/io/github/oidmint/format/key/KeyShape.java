@@ -93,7 +93,7 @@ public final class KeyShape {
     }
 
     /** Empty unless it is the shape of a table's key. */
-    public static List<String> columnNames(String shape) {
+    private static List<String> columnNames(String shape) {
         return names(columns(shape));
     }
 

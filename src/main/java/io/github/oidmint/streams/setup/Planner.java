@@ -30,8 +30,9 @@ final class Planner {
         draft.input().ifPresent(input -> draft.check("route record", new RouteRules(draft)::routeRecord));
         draft.check("consumer group", group::group);
         draft.input().ifPresent(input -> checkTopicsOfIds(draft, input));
-        cluster.parentKeys()
-                .forEach((namespace, key) -> draft.check("reference", () -> TableRules.parent(route, namespace, key)));
+        TableRules.referencedNamespaces(route)
+                .forEach(namespace ->
+                        draft.check("reference", () -> TableRules.parent(route, namespace, cluster::table)));
         return draft.toPlan();
     }
 

@@ -4,22 +4,16 @@ import io.github.oidmint.SetupException;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.GroupAdmin;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.AuthorizationException;
 
 /** Finds the applications that a route may have been before its output was renamed: those with a default id for its input. */
 record Predecessors(ClusterClient cluster, String inputTopic) {
-    /** Such an application, which has run on the input. */
-    record Application(String id, boolean isRunning) {}
-
     /** It takes one request, unless a topic's name points to one. What the client may not read is left out. */
-    List<Application> read() {
+    List<String> read() {
         Set<String> topics = ClusterClient.await(cluster.admin().listTopics().names());
-        return suspects(topics, inputTopic).stream()
-                .flatMap(id -> confirm(id).stream())
-                .toList();
+        return suspects(topics, inputTopic).stream().filter(this::hasRunOnInput).toList();
     }
 
     /** Names alone prove nothing: those for the input {@code posts-eu} begin like those for {@code posts}. */
@@ -34,18 +28,15 @@ record Predecessors(ClusterClient cluster, String inputTopic) {
                 .toList();
     }
 
-    private Optional<Application> confirm(String id) {
+    private boolean hasRunOnInput(String id) {
         try {
             // A key route of 0.2.0 has no route record, so its offsets must tell.
-            boolean hasRunOnInput = new RouteLog(cluster, id)
+            return new RouteLog(cluster, id)
                     .read()
                     .map(known -> known.hasRun() && known.input().equals(inputTopic))
                     .orElseGet(() -> StartUp.hasOffsets(new GroupAdmin(cluster).committed(id), inputTopic));
-            return hasRunOnInput
-                    ? Optional.of(new Application(id, new GroupAdmin(cluster).hasMembers(id)))
-                    : Optional.empty();
         } catch (AuthorizationException | SetupException unreadable) {
-            return Optional.empty();
+            return false;
         }
     }
 }

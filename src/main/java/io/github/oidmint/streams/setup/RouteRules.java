@@ -76,7 +76,7 @@ record RouteRules(Draft draft) {
         }
     }
 
-    /** Only the user knows whether another application on the same input is this route under its old name. */
+    /** Only the user knows whether another application on the same input is this route under its old name. In a rolling update, that one still runs. */
     private void requireNoPredecessor(DefaultId defaultId) {
         // A map with entries is from 0.2.0, whose offsets may have expired.
         if (!mayBeRenamed(draft.route, draft.defaultId, draft.cluster.routeRecord(), draft.cluster.committed())
@@ -84,9 +84,6 @@ record RouteRules(Draft draft) {
             return;
         }
         List<String> others = draft.cluster.predecessors().get().stream()
-                // One that runs may be in a rolling update. For a key map that is too much to risk.
-                .filter(other -> !other.isRunning() || draft.route.hasKeyIds())
-                .map(Predecessors.Application::id)
                 .filter(id -> !id.equals(draft.applicationId)
                         && !defaultId.ofSameFile().contains(id))
                 .toList();

@@ -2,6 +2,7 @@ package io.github.oidmint.streams.setup;
 
 import static java.util.Objects.requireNonNull;
 
+import io.github.oidmint.format.debezium.TableColumns;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicPlan;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.apache.kafka.common.TopicPartition;
  * @param committed the consumer group's committed offsets
  * @param hasHadRecords whether the topic of this name was ever written to; for the output, the key map, the inner topic and the reservations of classic ids
  * @param predecessors empty unless {@link RouteRules#mayBeRenamed}, since they are not looked for otherwise
- * @param parentKeys for each namespace that a reference names, its {@link ParentKeys#columns}
+ * @param tables for a route with references, the columns of its input and of each namespace that it refers to
  */
 record Snapshot(
         String address,
@@ -34,8 +35,8 @@ record Snapshot(
         Predicate<String> hasHadRecords,
         Supplier<Boolean> groupHasMembers,
         Supplier<Optional<RouteRecord>> routeRecord,
-        Supplier<List<Predecessors.Application>> predecessors,
-        Map<String, Supplier<List<String>>> parentKeys) {
+        Supplier<List<String>> predecessors,
+        Map<String, Supplier<TableColumns>> tables) {
 
     /**
      * Offsets in each partition of the input.
@@ -50,6 +51,10 @@ record Snapshot(
 
     Optional<Topic> topic(String name) {
         return requireNonNull(topics.get(name)).get();
+    }
+
+    TableColumns table(String topic) {
+        return requireNonNull(tables.get(topic)).get();
     }
 
     TopicPlan newTopic(String name) {

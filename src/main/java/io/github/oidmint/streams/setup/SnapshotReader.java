@@ -5,6 +5,7 @@ import static org.apache.kafka.common.IsolationLevel.READ_COMMITTED;
 import static org.apache.kafka.common.IsolationLevel.READ_UNCOMMITTED;
 
 import io.github.oidmint.SetupException;
+import io.github.oidmint.format.debezium.TableColumns;
 import io.github.oidmint.format.debezium.TableFormat;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.GroupAdmin;
@@ -17,8 +18,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
@@ -94,16 +95,19 @@ final class SnapshotReader {
                 ask(() -> RouteRules.mayBeRenamed(route, defaultId, routeRecord, committed)
                         ? new Predecessors(cluster, route.inputTopic()).read()
                         : List.of()),
-                parentKeys());
+                tables());
     }
 
-    private Map<String, Supplier<List<String>>> parentKeys() {
-        Map<String, Supplier<List<String>>> columns = new TreeMap<>();
+    private Map<String, Supplier<TableColumns>> tables() {
+        Map<String, Supplier<TableColumns>> tables = new HashMap<>();
         if (route.format() instanceof TableFormat table) {
-            ParentKeys parents = new ParentKeys(cluster, table);
-            table.referencedNamespaces().forEach(name -> columns.put(name, ask(() -> parents.columns(name))));
+            NewestEvents events = new NewestEvents(cluster, table);
+            table.referencedNamespaces().stream()
+                    .flatMap(namespace -> Stream.of(namespace, route.inputTopic()))
+                    .distinct()
+                    .forEach(topic -> tables.put(topic, ask(() -> events.columns(topic))));
         }
-        return columns;
+        return tables;
     }
 
     private boolean pingTransactionCoordinator() {

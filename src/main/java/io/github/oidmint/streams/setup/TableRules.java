@@ -1,12 +1,12 @@
 package io.github.oidmint.streams.setup;
 
+import io.github.oidmint.format.debezium.TableColumns;
 import io.github.oidmint.format.debezium.TableFormat;
 import io.github.oidmint.registry.OneLine;
 import io.github.oidmint.streams.ids.IdKind;
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What a format for tables asks of a route's other options. */
@@ -32,19 +32,32 @@ public final class TableRules {
     }
 
     /** Holds the references to a namespace against the key of its table. A route needs no right to read that table. */
-    static String parent(RouteConfig route, String namespace, Supplier<List<String>> key) {
-        List<String> columns;
+    static String parent(RouteConfig route, String namespace, Function<String, TableColumns> tables) {
+        TableColumns parent;
         try {
-            columns = key.get();
+            parent = tables.apply(namespace);
         } catch (RuntimeException e) {
             return "the key of %s is not checked, since it cannot be read: %s"
                     .formatted(namespace, OneLine.of(String.valueOf(e.getMessage())));
         }
-        if (columns.isEmpty()) {
-            return "the key of %s is not checked, since no topic of that name shows it".formatted(namespace);
+        if (!parent.isKnown()) {
+            return "the key of %s is not checked until a topic of that name shows it".formatted(namespace);
         }
-        ((TableFormat) route.format()).requireFits(namespace, columns, namespace.equals(route.idNamespace()));
-        return "fits the key of %s, which is %s".formatted(namespace, OneLine.of(String.join("+", columns)));
+        requireFits(route, namespace, parent, ownColumns(route, tables));
+        return "fits the key of %s, which is %s".formatted(namespace, OneLine.of(String.join("+", parent.key())));
+    }
+
+    /** An event that cannot be read becomes a dead letter, and must not keep the route from starting. */
+    private static TableColumns ownColumns(RouteConfig route, Function<String, TableColumns> tables) {
+        try {
+            return tables.apply(route.inputTopic());
+        } catch (RuntimeException unreadable) {
+            return TableColumns.UNKNOWN;
+        }
+    }
+
+    static void requireFits(RouteConfig route, String namespace, TableColumns parent, TableColumns own) {
+        ((TableFormat) route.format()).requireFits(namespace, parent, own, namespace.equals(route.idNamespace()));
     }
 
     /** Whether this is the empty record that follows a delete in a table without a key. */

@@ -3,6 +3,7 @@ package io.github.oidmint.streams.setup;
 import static java.util.stream.Collectors.toMap;
 
 import io.github.oidmint.Warnings;
+import io.github.oidmint.format.debezium.TableColumns;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.kafka.TopicPlan;
@@ -39,9 +40,9 @@ final class DescribedCluster {
     Supplier<Boolean> keyMapHasHadRecords = () -> false;
     boolean innerHasHadRecords;
     boolean reservationsHaveHadRecords;
-    Map<String, Supplier<List<String>>> parentKeys = Map.of();
+    Map<String, Supplier<TableColumns>> tables = Map.of();
     Optional<DefaultId> defaultId = Optional.empty();
-    Supplier<List<Predecessors.Application>> predecessors = List::of;
+    Supplier<List<String>> predecessors = List::of;
     boolean hasMembers;
     RouteRecord routeRecord;
     boolean outputHasHadRecords;
@@ -104,7 +105,7 @@ final class DescribedCluster {
                         () -> hasMembers,
                         () -> Optional.ofNullable(routeRecord),
                         predecessors,
-                        parentKeys));
+                        tables));
     }
 
     private Optional<Topic> describe(String name) {

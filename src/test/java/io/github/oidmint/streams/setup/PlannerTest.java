@@ -4,6 +4,7 @@ import static io.github.oidmint.streams.setup.DescribedCluster.FIRST;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.oidmint.format.debezium.DebeziumFormat;
+import io.github.oidmint.format.debezium.TableColumns;
 import io.github.oidmint.format.json.JsonFormat;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.streams.Oidmint;
@@ -323,7 +324,8 @@ class PlannerTest {
         "line+order=in:reverse, true"
     })
     void aReferenceMustFitItsParentsKey(String reference, boolean fits) {
-        cluster.parentKeys = Map.of("lines", () -> List.of("order", "line"), "in", () -> List.of("order", "line"));
+        var lines = new TableColumns(List.of("order", "line"), Map.of());
+        cluster.tables = Map.of("lines", () -> lines, "in", () -> lines);
 
         assertThat(DescribedCluster.troubles(cluster.plan(table(reference))))
                 .hasSize(fits ? 0 : 1)
@@ -332,7 +334,7 @@ class PlannerTest {
 
     @Test
     void aParentThatIsEmptyOrMayNotBeReadRefusesNothing() {
-        cluster.parentKeys = Map.of("empty", List::of, "closed", () -> {
+        cluster.tables = Map.of("empty", () -> TableColumns.UNKNOWN, "closed", () -> {
             throw ClusterClient.denied("Read", "closed");
         });
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.oidmint.format.json.JsonFormat;
 import io.github.oidmint.streams.Oidmint;
-import io.github.oidmint.streams.setup.Predecessors.Application;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -12,16 +11,16 @@ import org.apache.kafka.common.Uuid;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A first start under a default id, on an input that a stopped application has read. */
+/** A first start under a default id, on an input that another application has read. */
 class RenamedOutputTest {
     private static final String OLD = "oidmint-in-old";
 
     private final DescribedCluster cluster = new DescribedCluster();
 
     @BeforeEach
-    void haveAStoppedApplication() {
+    void haveAnotherApplication() {
         cluster.defaultId = Optional.of(new DefaultId(Set.of()));
-        cluster.predecessors = () -> List.of(new Application(OLD, false));
+        cluster.predecessors = () -> List.of(OLD);
     }
 
     private static Oidmint route() {
@@ -46,9 +45,8 @@ class RenamedOutputTest {
     }
 
     @Test
-    void namesEveryStoppedApplicationAndNoRunningOne() {
-        cluster.predecessors = () ->
-                List.of(new Application("a-1", false), new Application("a-2", true), new Application("a-3", false));
+    void namesEveryApplication() {
+        cluster.predecessors = () -> List.of("a-1", "a-3");
 
         assertThat(failures(route())).singleElement().asString().contains("read by a-1 and a-3.");
     }
@@ -64,14 +62,6 @@ class RenamedOutputTest {
         cluster.defaultId = Optional.empty();
 
         assertThat(failures(route())).isEmpty();
-    }
-
-    @Test
-    void passesBesideARunningApplicationOnlyWithClassicIds() {
-        cluster.predecessors = () -> List.of(new Application(OLD, true));
-
-        assertThat(failures(route())).isEmpty();
-        assertThat(failures(route().keyIds())).singleElement().asString().contains("--application-id " + OLD);
     }
 
     @Test
