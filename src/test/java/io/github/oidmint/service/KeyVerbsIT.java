@@ -174,7 +174,7 @@ class KeyVerbsIT {
         assertThat(keys("import", other.toString()).exitCode()).isZero();
         assertThat(keys("export").out()).isEqualTo(line("a", 1) + "\n");
         assertThat(new RouteLog(cluster(), application).read().orElseThrow().keyShape())
-                .isEqualTo("bare text");
+                .isEqualTo("imported as a bare value");
         try (Cli run = start()) {
             assertThat(idOf("a", "{}")).isEqualTo("%024x".formatted(1));
         }

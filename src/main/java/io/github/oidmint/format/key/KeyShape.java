@@ -20,7 +20,6 @@ import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /**
  * What must stay the same about a topic's keys, so that a known document's key keeps its value. Shapes are texts that
@@ -34,7 +33,7 @@ public final class KeyShape {
     static final String TEXT = "text";
 
     /** Text that is no JSON, and so has no envelope with the same value. */
-    public static final String BARE_TEXT = "bare text";
+    static final String BARE_TEXT = "bare text";
 
     /** What Connect's {@code StringConverter} makes of a struct. */
     static final String PRINTED_STRUCT = "a printed struct";
@@ -62,7 +61,7 @@ public final class KeyShape {
     /** Ends the walk of a recursive schema. */
     private static final int MAX_FIELDS = 256;
 
-    private static final int MAX_CHARS = 1000;
+    static final int MAX_CHARS = 1000;
 
     private KeyShape() {}
 
@@ -145,16 +144,13 @@ public final class KeyShape {
         return FIELDS + all;
     }
 
-    /** Whether a key with a schema can never have this value, as when a file of keys lacks their quotes. */
-    public static boolean isBareText(byte[] value) {
-        return value.length > 0
-                && value[0] > ' '
-                && value[0] != '{'
-                && JsonKeys.plainShape(value, new RecordHeaders()).equals(BARE_TEXT);
-    }
-
-    /** An application's shape once it has seen such a key. After plain text, the first schema still fixes the fields. */
-    public static String after(String known, String seen) {
+    /** An application's shape once it has seen this key. After plain text, the first schema still fixes the fields. */
+    public static String after(String known, KeyReader.Key key) {
+        String seen = key.shape();
+        if (ImportedKeys.isImported(known)) {
+            boolean isAlike = !seen.equals(FRAMED) && known.equals(ImportedKeys.shapeOf(key.value()));
+            return isAlike ? after(UNKNOWN, key) : known;
+        }
         if (known.isEmpty() && isComplete(seen)) {
             return seen.equals(FRAMED) ? BINARY : seen.equals(QUOTED) ? TEXT : seen;
         }
@@ -174,6 +170,10 @@ public final class KeyShape {
             throw conflict(
                     "The key is in a registry's framing, but this application's keys have been plain text or JSON");
         }
+        if (ImportedKeys.isImported(known)) {
+            requireLikeImported(known, ImportedKeys.shapeOf(key.value()));
+            return;
+        }
         if (hasOtherConverter(known, seen)
                 || (isOfSchema(known)
                         && isOfSchema(seen)
@@ -181,6 +181,13 @@ public final class KeyShape {
                         && !onlyRenamesColumns(known, seen))) {
             throw conflict("The key's shape is '%s', but that of this application's keys has been '%s'"
                     .formatted(OneLine.of(seen), OneLine.of(known)));
+        }
+    }
+
+    private static void requireLikeImported(String known, String seen) {
+        if (!seen.equals(UNKNOWN) && !seen.equals(known)) {
+            throw conflict("The key's value is %s, but each imported key is %s"
+                    .formatted(OneLine.of(ImportedKeys.describe(seen)), OneLine.of(ImportedKeys.describe(known))));
         }
     }
 

@@ -151,7 +151,7 @@ public final class KeyFormatDecision implements KeyReader {
 
     private boolean changesShape(Key key) {
         String known = shape;
-        return !KeyShape.after(known, key.shape()).equals(known);
+        return !KeyShape.after(known, key).equals(known);
     }
 
     private synchronized void fixShape(Key key) {
@@ -161,7 +161,7 @@ public final class KeyFormatDecision implements KeyReader {
     }
 
     private static RouteRecord withShapeOf(Key key, RouteRecord known) {
-        return known.withKeyShape(KeyShape.after(known.keyShape(), key.shape()));
+        return known.withKeyShape(KeyShape.after(known.keyShape(), key));
     }
 
     private KeyReader readerOf(RouteRecord record) {

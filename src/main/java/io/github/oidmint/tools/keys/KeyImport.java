@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.config.Route;
 import io.github.oidmint.format.BadRecordException;
+import io.github.oidmint.format.key.ImportedKeys;
 import io.github.oidmint.format.key.KeyReader;
-import io.github.oidmint.format.key.KeyShape;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.GroupAdmin;
 import io.github.oidmint.kafka.Topic;
@@ -26,11 +26,9 @@ import io.github.oidmint.streams.setup.RouteRecord;
 import io.github.oidmint.streams.setup.RouteRecord.MapState;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -98,11 +96,10 @@ public final class KeyImport {
         }
     }
 
-    /** Otherwise the next key fixes the shape. */
     private static String shapeOf(KeyTable table) {
-        Set<Boolean> areBare = new HashSet<>();
-        table.forEachValue(rows -> areBare.add(KeyShape.isBareText(rows.get(0).value())));
-        return areBare.equals(Set.of(true)) ? KeyShape.BARE_TEXT : KeyShape.UNKNOWN;
+        ImportedKeys keys = new ImportedKeys();
+        table.forEachValue(rows -> keys.add(rows.get(0).value()));
+        return keys.shape();
     }
 
     private void requireOwnRoute() {

@@ -13,9 +13,9 @@ import io.github.oidmint.format.confluent.Framing;
 import io.github.oidmint.format.debezium.DebeziumFormat;
 import io.github.oidmint.format.debezium.Events;
 import io.github.oidmint.format.json.JsonFormat;
+import io.github.oidmint.format.key.ImportedKeys;
 import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.format.key.KeyReader;
-import io.github.oidmint.format.key.KeyShape;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
 import io.github.oidmint.registry.RegistrySchema;
 import io.github.oidmint.streams.Oidmint;
@@ -383,17 +383,48 @@ class KeyShapesTest {
     }
 
     @Test
-    void keysWithASchemaMissAMapThatWasSeededWithBareText() {
-        assertThat(Stream.of("first-post", "'first-post'", "7", "{'a':1}", "[7]")
-                        .map(key -> KeyShape.isBareText(json(key))))
-                .containsExactly(true, false, false, false, false);
-        stored.set(RouteRecord.of(route().routeConfig(), Optional.empty()).withKeyShape(KeyShape.BARE_TEXT));
-
+    void theFirstKeyAfterAnImportMustLookLikeTheImportedOnes() {
+        imported("first", "7");
         start(route());
-        assertConflict(json("{'schema':{'type':'string'},'payload':'a'}"), "'bare text'");
-        stored.set(stored.get().withKeyFormat("").withKeyShape(KeyShape.BARE_TEXT));
+        assertConflict(json("{'slug':'first'}"), "is an object of slug:text, but each imported key is a bare value");
+        assertConflict(json("{'schema':{'type':'string'},'payload':'a'}"), "is text in quotes");
+        assertConflict(json("Struct{id=7}"), "is a printed struct");
+        assertConflict(FRAMED, "registry's framing");
+        assertDocuments(2, json("new"), json("{'slug':'first'}"));
+        assertShape("bare text");
+
+        imported("first");
         startWithRegistry();
         assertConflict(framed("AVRO", "'string'", bytes("02 61")), "import the key map");
+
+        imported("{'id':'7'}");
+        start(route());
+        assertConflict(envelope("int32", "id"), "is an object of id, but each imported key is an object of id:text");
+
+        imported("{'id':1}", "{'id':2}");
+        start(route());
+        assertDocuments(2, json("{'id':null}"), envelope("int32", "id"));
+        assertShape("fields id");
+
+        imported("[7,'a']");
+        start(table());
+        assertConflict(json("{'name':'a','id':7}"), "is an array of text,other");
+        assertDocuments(1, json("{'id':7,'name':'a'}"));
+    }
+
+    @Test
+    void anImportOfUnlikeKeysOrOfNoneAsksNothingOfTheNext() {
+        for (String[] file : new String[][] {{}, {"a", "{'id':7}", "b"}, {"{'id':null}"}, {"\0"}}) {
+            imported(file);
+            start(route());
+            assertDocuments(1, json("[1]"));
+        }
+    }
+
+    private void imported(String... values) {
+        ImportedKeys file = new ImportedKeys();
+        Stream.of(values).forEach(value -> file.add(json(value)));
+        stored.set(RouteRecord.of(route().routeConfig(), Optional.empty()).withKeyShape(file.shape()));
     }
 
     @Test

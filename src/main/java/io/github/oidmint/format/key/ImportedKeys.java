@@ -1,0 +1,80 @@
+package io.github.oidmint.format.key;
+
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.github.oidmint.Internal;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the {@link KeyShape} that an import leaves behind. A file may spell its keys otherwise than the records do, as
+ * {@code 7} for {@code {"id":7}}, and would then be of no use. So if its keys all look alike, so must the next record's.
+ */
+@Internal
+public final class ImportedKeys {
+    private static final String IMPORTED = "imported as ";
+    private static final ObjectReader JSON = new ObjectMapper().reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
+
+    private @Nullable String shape;
+
+    public void add(byte[] value) {
+        if (!KeyShape.UNKNOWN.equals(shape)) {
+            String seen = shapeOf(value);
+            shape = shape == null || shape.equals(seen) ? seen : KeyShape.UNKNOWN;
+        }
+    }
+
+    public String shape() {
+        return shape == null ? KeyShape.UNKNOWN : shape;
+    }
+
+    static boolean isImported(String shape) {
+        return shape.startsWith(IMPORTED);
+    }
+
+    /** For a message, such as "an object of id". */
+    static String describe(String shape) {
+        return shape.substring(IMPORTED.length());
+    }
+
+    /** Unknown for a binary value, and for one that holds a null, whose type does not show. */
+    static String shapeOf(byte[] value) {
+        JsonNode json = parse(value);
+        if (!json.isContainerNode()) {
+            String plain = JsonKeys.plainShape(value, new RecordHeaders());
+            return switch (plain) {
+                case KeyShape.BINARY, KeyShape.FRAMED -> KeyShape.UNKNOWN;
+                case KeyShape.QUOTED, KeyShape.PRINTED_STRUCT -> IMPORTED + plain;
+                default -> IMPORTED + "a bare value";
+            };
+        }
+        List<String> parts = new ArrayList<>();
+        if (json.isObject()) {
+            json.properties()
+                    .forEach(member -> parts.add(
+                            KeyShape.column(member.getKey(), member.getValue().isTextual())));
+        } else {
+            json.forEach(item -> parts.add(item.isTextual() ? "text" : "other"));
+        }
+        String shape = IMPORTED + (json.isObject() ? "an object of " : "an array of ") + String.join(",", parts);
+        return shape.length() > KeyShape.MAX_CHARS || json.valueStream().anyMatch(JsonNode::isNull)
+                ? KeyShape.UNKNOWN
+                : shape;
+    }
+
+    private static JsonNode parse(byte[] value) {
+        try {
+            return value.length > 0 && (value[0] == '{' || value[0] == '[')
+                    ? JSON.readTree(value)
+                    : MissingNode.getInstance();
+        } catch (IOException noJson) {
+            return MissingNode.getInstance();
+        }
+    }
+}
