@@ -136,7 +136,10 @@ record RouteRules(Draft draft) {
         if (!hasOtherOutput
                 && !known.idForm().isEmpty()
                 && !wanted.idForm().isEmpty()
-                && !known.idForm().equals(wanted.idForm())) {
+                && !known.idForm().equals(wanted.idForm())
+                // Under a wrong --format, it has written only dead letters.
+                && (draft.cluster.hasHadRecords().test(wanted.output())
+                        || draft.cluster.groupHasMembers().get())) {
             throw new SetupException(
                     "The application %s has written each id as %s, and would now write it as %s. A store would take each update for a new document. Give the earlier options again, or write to another output topic under this --application-id."
                             .formatted(draft.applicationId, known.idForm(), wanted.idForm()));

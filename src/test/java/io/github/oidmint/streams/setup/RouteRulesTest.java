@@ -79,7 +79,12 @@ class RouteRulesTest {
                 .outputTopic("out")
                 .hashIds();
         haveRun(route().hashIds());
+        cluster.outputHasHadRecords = false;
+        assertThat(troubles(extended.get()))
+                .as("after nothing but dead letters")
+                .isEmpty();
 
+        cluster.outputHasHadRecords = true;
         assertRefused(extended.get(), "as text in _id, and would now write it as an ObjectId in _id");
         assertRefused(route().hashIds().idField("oid"), "as text in oid");
         assertThat(troubles(extended.get().outputKey(OutputKey.MONGODB))).isEmpty();
