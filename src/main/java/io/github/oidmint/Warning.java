@@ -36,6 +36,12 @@ public enum Warning {
             "The brokers give %s no topic id, so offset ids would repeat if it were deleted and made again. Never do that, or use other ids."),
     INPUT_LOST(
             "Up to %s record(s) of %s were deleted before they were read. Produce them again, and raise the topic's retention."),
+    OFFSETS_LOST(
+            "The group %s has lost its offsets, and the oldest records of %s have been deleted, so some may never have been read. If the route stopped before the oldest record that is left, produce the missing ones again."),
+    PARTITIONS_ADDED(
+            "%s has gained partitions, which have records while the others have unread ones. A key's older update may then overwrite its newer one. Once the route has caught up, send the keys that changed at that time again."),
+    TOMBSTONES_MISS(
+            "The input has tombstones, so its keys may name documents. With classic ids, each update is another document, and a tombstone has no id to delete. %s"),
     NOTHING_PASSES("No document has passed since the start, and %s became dead letters, most as %s. Check --format, and"
             + " the permission to read the input's subjects: some registries say \"not found\" for what they deny.");
 

@@ -1,6 +1,7 @@
 package io.github.oidmint.streams;
 
 import io.github.oidmint.Internal;
+import io.github.oidmint.Warning;
 import io.github.oidmint.format.BadRecordException;
 import io.github.oidmint.format.Document;
 import io.github.oidmint.format.ForeignFraming;
@@ -35,6 +36,8 @@ public final class Enricher {
     private final IdPolicy ids;
     private final TopicLimits output;
     private final Observer observer;
+    private boolean hasMinted;
+    private boolean hasWarned;
 
     Enricher(RouteConfig route, Splicer splicer, KeyReader keys, IdPolicy ids, TopicLimits output, Observer observer) {
         this.keys = keys;
@@ -108,7 +111,21 @@ public final class Enricher {
         output.requireAccepts(key, value, out.headers());
         ids.accepted(keyValue);
         observer.passed(decision.outcome());
+        if (!route.idsGiven() && !hasWarned) {
+            warnOfTombstone(in, decision.outcome());
+        }
         return out;
+    }
+
+    /** On a topic that is not compacted, only a tombstone hints that keys name documents. It passes, for readers that go by keys. */
+    private void warnOfTombstone(Record<byte[], byte[]> in, Outcome outcome) {
+        hasMinted |= outcome == Outcome.MINTED;
+        if (hasMinted && outcome == Outcome.TOMBSTONE && in.key() != null) {
+            hasWarned = true;
+            String cure =
+                    "Move to --ids key or --ids hash, or add --ids classic if each record is a document of its own.";
+            observer.warnings().raise(Warning.TOMBSTONES_MISS, route.wording().of(cure));
+        }
     }
 
     /** Whether a record that was read outside any topology gives a document, and not a tombstone. Throws as {@link #enrich} does. */

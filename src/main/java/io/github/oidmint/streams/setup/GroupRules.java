@@ -2,7 +2,9 @@ package io.github.oidmint.streams.setup;
 
 import io.github.oidmint.SetupException;
 import io.github.oidmint.Warning;
+import io.github.oidmint.format.debezium.TableFormat;
 import io.github.oidmint.kafka.ClusterClient;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -67,12 +69,27 @@ record GroupRules(Draft draft) {
         if (lost > 0) {
             draft.warn(Warning.INPUT_LOST, lost, draft.route.inputTopic());
         }
+        if (draft.route.ids().followsKeys() && hasGrownOverABacklog(input, committed)) {
+            draft.warn(Warning.PARTITIONS_ADDED, draft.route.inputTopic());
+        }
         return draft.applicationId;
+    }
+
+    /** Release 0.2.0 committed no offset for an idle partition, so the same signs mean nothing before a route record. */
+    private boolean hasGrownOverABacklog(Snapshot.InputOffsets input, Map<TopicPartition, Long> committed) {
+        List<TopicPartition> behind = input.ends().entrySet().stream()
+                .filter(end -> end.getValue() > draft.startOffsets.getOrDefault(end.getKey(), 0L))
+                .map(Map.Entry::getKey)
+                .toList();
+        return draft.routeRecord.isPresent()
+                && behind.stream().anyMatch(committed::containsKey)
+                && !behind.stream().allMatch(committed::containsKey);
     }
 
     private String newGroup(Snapshot.InputOffsets input) {
         RouteConfig route = draft.route;
         requireStartingPoint();
+        checkDeletedHistory(input);
         draft.startOffsets.putAll(input.startingPoint());
         draft.commitsStartOffsets = true;
         long lag = input.ends().entrySet().stream()
@@ -87,10 +104,7 @@ record GroupRules(Draft draft) {
     /** Only a true first start may do without one. */
     private void requireStartingPoint() {
         RouteConfig route = draft.route;
-        boolean hasLostOffsets = draft.routeRecord
-                .filter(known -> known.hasRun() && known.input().equals(route.inputTopic()))
-                .isPresent();
-        if (hasLostOffsets && (route.startFrom() == null || route.startFrom() instanceof OffsetSpec.LatestSpec)) {
+        if (hasLostOffsets() && (route.startFrom() == null || route.startFrom() instanceof OffsetSpec.LatestSpec)) {
             throw new SetupException(
                     ("The application %s has run before, but its group has no offsets for %s. Kafka deletes them with the topic, and when a group has been stopped for"
                                     + " offsets.retention.minutes. Reading everything would repeat records, and beginning at the end would skip those that are not processed yet."
@@ -104,6 +118,31 @@ record GroupRules(Draft draft) {
                                     + " --start-from latest, or --start-from with a time.")
                             .formatted(draft.applicationId, route.outputTopic(), route.inputTopic()));
         }
+    }
+
+    /** A start at the oldest record is none at the beginning, once retention has deleted that. */
+    private void checkDeletedHistory(Snapshot.InputOffsets input) {
+        RouteConfig route = draft.route;
+        boolean beginsBehindDeleted = input.starts().entrySet().stream()
+                .anyMatch(start -> start.getValue() > 0
+                        && input.startingPoint().getOrDefault(start.getKey(), 0L) <= start.getValue());
+        if (!beginsBehindDeleted) {
+            return;
+        }
+        if (hasLostOffsets()) {
+            draft.warn(Warning.OFFSETS_LOST, draft.applicationId, route.inputTopic());
+        } else if (route.format() instanceof TableFormat && route.startFrom() == null) {
+            throw new SetupException(
+                    ("The oldest records of %s have been deleted, so the output would lack each row that has not changed since."
+                                    + " Add --start-from earliest. Unless your store has those rows already, also have Debezium take a new snapshot.")
+                            .formatted(route.inputTopic()));
+        }
+    }
+
+    private boolean hasLostOffsets() {
+        return draft.routeRecord
+                .filter(known -> known.hasRun() && known.input().equals(draft.route.inputTopic()))
+                .isPresent();
     }
 
     private <T> T fromCoordinator(Supplier<T> answer, String kind, String brokerSettings) {

@@ -30,6 +30,7 @@ import org.apache.kafka.streams.StreamsConfig;
 /** A cluster as a test describes it, from which the planner gets its snapshot. At first it has only the input, "in". */
 final class DescribedCluster {
     static final TopicPartition FIRST = new TopicPartition("in", 0);
+    private static final TopicPartition SECOND = new TopicPartition("in", 1);
 
     final Map<String, Topic> topics = new HashMap<>();
     final Map<String, RuntimeException> unreadableTopics = new HashMap<>();
@@ -48,6 +49,7 @@ final class DescribedCluster {
     boolean outputHasHadRecords;
     long start;
     long end = 100;
+    Long endOfSecond;
     long startingPoint;
     Uuid topicIds = Uuid.randomUuid();
     Set<AclOperation> allowed = EnumSet.allOf(AclOperation.class);
@@ -83,7 +85,10 @@ final class DescribedCluster {
                     name,
                     () -> accepted(spec.apply(describe("in").orElseThrow(() -> ClusterClient.missing("in", "b:1")))));
         });
-        var offsets = new Snapshot.InputOffsets(Map.of(FIRST, start), Map.of(FIRST, end), Map.of(FIRST, startingPoint));
+        var offsets = endOfSecond == null
+                ? new Snapshot.InputOffsets(Map.of(FIRST, start), Map.of(FIRST, end), Map.of(FIRST, startingPoint))
+                : new Snapshot.InputOffsets(
+                        Map.of(FIRST, start, SECOND, 0L), Map.of(FIRST, end, SECOND, endOfSecond), Map.of());
         return Planner.plan(
                 route,
                 new StreamsConfig(streams),

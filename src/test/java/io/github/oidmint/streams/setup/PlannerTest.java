@@ -213,6 +213,54 @@ class PlannerTest {
     }
 
     @Test
+    void lostOffsetsBeforeDeletedRecordsMayHaveLostThose() {
+        haveRun();
+        cluster.routeRecord =
+                RouteRecord.of(route.routeConfig(), Optional.empty()).started();
+        cluster.topic("out", 1);
+        cluster.committed.clear();
+        route.startFrom(OffsetSpec.forTimestamp(1));
+        cluster.start = 50;
+        cluster.startingPoint = 51;
+        assertThat(troubles()).isEmpty();
+
+        cluster.startingPoint = 50;
+        assertTrouble("[offsets-lost]");
+    }
+
+    @Test
+    void aTableWhoseSnapshotMayBeDeletedNeedsAStartingPoint() {
+        Oidmint table = Oidmint.of(DebeziumFormat.of())
+                .inputTopic("in")
+                .outputTopic("out")
+                .hashIds();
+        assertThat(DescribedCluster.troubles(cluster.plan(table))).isEmpty();
+
+        cluster.start = 50;
+        cluster.startingPoint = 50;
+        assertThat(DescribedCluster.troubles(cluster.plan(table)))
+                .singleElement()
+                .asString()
+                .contains("FAILED The oldest records of in have been deleted", "--start-from earliest");
+        assertThat(troubles()).as("in another format").isEmpty();
+        assertThat(DescribedCluster.troubles(cluster.plan(table.startFrom(OffsetSpec.earliest()))))
+                .isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, 99, 1, true", "true, 100, 1, false", "true, 99, 0, false", "false, 99, 1, false"})
+    void warnsIfKeysMayHaveMovedAheadOfTheirUnreadRecords(boolean byKey, long offset, long added, boolean warns) {
+        haveRun();
+        cluster.routeRecord = RouteRecord.of((byKey ? route.hashIds() : route).routeConfig(), Optional.empty())
+                .started();
+        cluster.committed.put(FIRST, offset);
+        cluster.topic("out", 1);
+        cluster.endOfSecond = added;
+
+        assertThat(troubles()).hasSize(warns ? 1 : 0).allMatch(line -> line.contains("[partitions-added]"));
+    }
+
+    @Test
     void aPartitionWithNoOffsetBeginsAtItsStartWhateverTheConsumerWouldDo() {
         haveRun();
         cluster.committed.put(new TopicPartition("in", 1), cluster.committed.remove(FIRST));
