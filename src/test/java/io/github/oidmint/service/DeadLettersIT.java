@@ -244,8 +244,8 @@ class DeadLettersIT {
         TestCluster.send(Stream.of(
                 new ProducerRecord<>(pipeline.input(), 0, now - 4, null, bytes("{\"new\":1,}")),
                 new ProducerRecord<>(pipeline.input(), 0, now - 3, null, bytes("{\"_id\":7,\"v\":1,}")),
-                new ProducerRecord<>(pipeline.input(), 1, now - 2, null, bytes("{\"_id\":7,\"v\":2}")),
-                new ProducerRecord<>(pipeline.input(), 1, now - 1, null, bytes("{\"_id\":8,\"last\":1,}"))));
+                new ProducerRecord<>(pipeline.input(), 1, now - 1, null, bytes("{\"_id\":8,\"other\":1,}")),
+                new ProducerRecord<>(pipeline.input(), 1, now, null, bytes("{\"_id\": 7,\"v\":2}"))));
         try (Cli run = pipeline.run()) {
             TestCluster.read(pipeline.deadLetters(), 3);
             Path file = Files.writeString(
@@ -260,7 +260,7 @@ class DeadLettersIT {
                     .containsExactly("{\"_id\":7,\"v\":1}");
             assertThat(TestCluster.read(pipeline.output(), 3))
                     .extracting(record -> TestCluster.text(record).replaceFirst("^.*,", ""))
-                    .containsExactlyInAnyOrder("\"new\":1}", "\"v\":2}", "\"last\":1}");
+                    .containsExactlyInAnyOrder("\"new\":1}", "\"v\":2}", "\"other\":1}");
         }
     }
 

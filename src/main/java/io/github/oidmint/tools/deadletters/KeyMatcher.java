@@ -13,20 +13,27 @@ import org.jspecify.annotations.Nullable;
  */
 record KeyMatcher(String topic, @Nullable KeyReader values) {
     private static final int ANY_PARTITION = -1;
+    private static final int BY_OWN_ID = -2;
 
     /** Equal for the records of one document. */
-    record DocumentKey(
-            KeyMatcher matcher, int partition, @Nullable ByteBuffer bytes) {
+    record DocumentKey(KeyMatcher matcher, int partition, ByteBuffer bytes) {
         boolean spansPartitions() {
-            return bytes == null || matcher.values != null;
+            return partition == BY_OWN_ID || matcher.values != null;
+        }
+
+        boolean isOwnId() {
+            return partition == BY_OWN_ID;
         }
     }
 
-    /** All records without a key count as one document's, since any of them may have brought the same id along. */
-    DocumentKey keyOf(int partition, byte @Nullable [] key, Headers headers) {
-        if (key == null) {
-            return new DocumentKey(this, ANY_PARTITION, null);
-        }
+    /** For a record with no key, which may be in any partition. Null if its value shows no own id. */
+    @Nullable
+    DocumentKey ownIdOf(byte @Nullable [] value) {
+        byte[] id = value == null ? null : OwnIds.of(value);
+        return id == null ? null : new DocumentKey(this, BY_OWN_ID, ByteBuffer.wrap(id));
+    }
+
+    DocumentKey keyOf(int partition, byte[] key, Headers headers) {
         if (values != null) {
             try {
                 return new DocumentKey(this, ANY_PARTITION, ByteBuffer.wrap(values.valueOf(key, headers)));

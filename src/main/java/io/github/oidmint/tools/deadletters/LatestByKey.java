@@ -12,8 +12,10 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.IsolationLevel;
@@ -41,6 +43,7 @@ final class LatestByKey {
     private final Map<DocumentKey, Home> homes = new HashMap<>();
     private final Map<DocumentKey, Map<Integer, Last>> latest = new HashMap<>();
     private final Set<KeyMatcher> matchers = new HashSet<>();
+    private boolean hasOwnIds;
 
     /** Up to where the committed records of each partition have been read. */
     private final Map<TopicPartition, Long> positions = new HashMap<>();
@@ -57,6 +60,7 @@ final class LatestByKey {
             if (key != null) {
                 latest.put(key, new HashMap<>(2));
                 matchers.add(key.matcher());
+                hasOwnIds |= key.isOwnId();
                 positions.merge(resend.origin().partition(), resend.origin().offset(), Math::min);
                 if (resend.isRekeyed()) {
                     mendedKeys.add(key);
@@ -67,14 +71,14 @@ final class LatestByKey {
                 }
             }
         }
-        for (ResendRecord resend : rekeyed) {
-            note(
-                    resend.key(),
-                    resend.origin().partition().partition(),
-                    resend.origin().offset(),
-                    resend.timestamp(),
-                    resend.record().value());
-        }
+        // The original of a mended record may not show its key, or its own id.
+        Stream.concat(rekeyed.stream(), resends.stream().filter(ResendRecord::isVouchedForByOwnId))
+                .forEach(resend -> note(
+                        resend.key(),
+                        resend.origin().partition().partition(),
+                        resend.origin().offset(),
+                        resend.timestamp(),
+                        resend.record().value()));
         oldest.forEach(this::searchAllPartitions);
         positions.replaceAll(input::leftFrom);
         starts = Map.copyOf(positions);
@@ -138,7 +142,10 @@ final class LatestByKey {
         return matchers.stream()
                 .filter(matcher -> matcher.topic().equals(record.topic()))
                 .filter(matcher -> record.headers().lastHeader(DeadLetters.OVERTAKEN) == null)
-                .map(matcher -> matcher.keyOf(record.partition(), record.key(), record.headers()))
+                .flatMap(matcher -> Stream.of(
+                        record.key() == null ? null : matcher.keyOf(record.partition(), record.key(), record.headers()),
+                        hasOwnIds ? matcher.ownIdOf(record.value()) : null))
+                .filter(Objects::nonNull)
                 .toList();
     }
 

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param record the original or the mended one, with no timestamp: under its old one, retention could delete it on arrival.
  *     It has no partition if its key was mended
  * @param timestamp the original's
- * @param key null if there is no need to look for a later record with its key
+ * @param key null if there is no need or no way to look for a later record of its document
  * @param keyNamesDocument whether it would surely overwrite such a record. If not, only the route can tell
  * @param needsProof false if the user has mended it or vouches for it, so that only a later record holds it back
  * @param mayBeRefused whether only the broker can tell if the input takes it
@@ -55,19 +55,25 @@ record ResendRecord(
         boolean isRekeyed =
                 isMended && key != null && !Arrays.equals(key, letter.record().key());
         Integer partition = isRekeyed ? null : origin.partition().partition();
+        boolean mayUndo = keyNamesDocument || isRekeyed || !isOverruled;
+        KeyMatcher.DocumentKey document = null;
+        if (mayUndo && key != null) {
+            document = keys.keyOf(origin.partition().partition(), key, headers);
+        } else if (mayUndo && !keyNamesDocument) {
+            document = keys.ownIdOf(value);
+        }
         ResendRecord resend = new ResendRecord(
                 letter.record().offset(),
                 origin,
                 new ProducerRecord<>(input.name(), partition, key, value, headers),
                 letter.originalTimestamp(),
-                (keyNamesDocument ? key != null : isRekeyed || !isOverruled)
-                        ? keys.keyOf(origin.partition().partition(), key, headers)
-                        : null,
+                document,
                 keyNamesDocument,
                 !isMended && !isNamed,
                 RecordSize.of(key, value, headers) > input.maxMessageBytes() / 2
                         || (key == null && input.isCompacted()));
-        if (wasOvertaken && !isOverruled) {
+        // With nothing to look for, there is no proof. Only the route can tell whether the record needs any.
+        if (!isOverruled && (wasOvertaken || (document == null && !keyNamesDocument))) {
             resend.markOvertaken();
         }
         return resend;
@@ -75,6 +81,10 @@ record ResendRecord(
 
     boolean isRekeyed() {
         return record.partition() == null;
+    }
+
+    boolean isVouchedForByOwnId() {
+        return !needsProof && key != null && key.isOwnId();
     }
 
     /** A copy for one attempt, since a producer makes the headers that it sends read-only. With null, the producer picks the partition. */
