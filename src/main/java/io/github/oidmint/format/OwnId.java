@@ -108,7 +108,7 @@ public record OwnId(Kind kind, @Nullable ObjectId id) {
         return isBinaryPlaceholder(bytes, 0, bytes.length);
     }
 
-    private static boolean isTypeName(byte[] text, int from, int to) {
+    public static boolean isTypeName(byte[] text, int from, int to) {
         return to - from > 1
                 && to - from <= MAX_TYPE_NAME
                 && (text[from] == '[' || (text[from] == 'S' && text[from + 1] == 'y'))

@@ -48,6 +48,11 @@ final class KeyValue {
         };
     }
 
+    /** Whether a column of this type is spelled as nanoseconds. */
+    static boolean isTime(ConnectType type) {
+        return type.logical != LogicalType.NONE && !ConnectValues.isDecimal(type) && !isText(type);
+    }
+
     /** Reads the next column's value, and returns whether it is spelled as text. */
     boolean add(ConnectType type, JsonCursor in) {
         item(type, in, 1);

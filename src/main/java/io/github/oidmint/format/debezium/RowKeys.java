@@ -59,7 +59,12 @@ final class RowKeys implements KeyReader {
                     column = type.fields.get(i).name;
                     boolean isNull = columns[i].peek() == 'n';
                     boolean isText = value.add(type.fields.get(i).type, columns[i]);
-                    shape.add(isNull ? KeyShape.nullColumn(column) : KeyShape.column(column, isText));
+                    shape.add(
+                            isNull
+                                    ? KeyShape.nullColumn(column)
+                                    : KeyValue.isTime(type.fields.get(i).type)
+                                            ? KeyShape.timeColumn(column)
+                                            : KeyShape.column(column, isText));
                 }
             } else if (payload.schema == null && in.peek() == '[') {
                 // It is a key's value already, as a user gives one.

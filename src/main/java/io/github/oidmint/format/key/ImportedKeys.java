@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 @Internal
 public final class ImportedKeys {
     private static final String IMPORTED = "imported as ";
+    private static final String BINARY = IMPORTED + KeyShape.BINARY;
     private static final ObjectReader JSON = new ObjectMapper().reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
     private @Nullable String shape;
@@ -26,7 +27,8 @@ public final class ImportedKeys {
     public void add(byte[] value) {
         if (!KeyShape.UNKNOWN.equals(shape)) {
             String seen = shapeOf(value);
-            shape = shape == null || shape.equals(seen) ? seen : KeyShape.UNKNOWN;
+            // Binary keys look like text now and then, so they promise nothing.
+            shape = (shape == null || shape.equals(seen)) && !seen.equals(BINARY) ? seen : KeyShape.UNKNOWN;
         }
     }
 
@@ -43,13 +45,17 @@ public final class ImportedKeys {
         return shape.substring(IMPORTED.length());
     }
 
-    /** Unknown for a binary value, and for one that holds a null, whose type does not show. */
+    /** Unknown for a value that holds a null, whose type does not show. */
     static String shapeOf(byte[] value) {
+        // A Protobuf message may be empty, or start with a tag that reads as white space.
+        if (value.length == 0 || Character.isWhitespace(value[0])) {
+            return BINARY;
+        }
         JsonNode json = parse(value);
         if (!json.isContainerNode()) {
             String plain = JsonKeys.plainShape(value, new RecordHeaders());
             return switch (plain) {
-                case KeyShape.BINARY, KeyShape.FRAMED -> KeyShape.UNKNOWN;
+                case KeyShape.BINARY, KeyShape.FRAMED -> BINARY;
                 case KeyShape.QUOTED, KeyShape.PRINTED_STRUCT -> IMPORTED + plain;
                 default -> IMPORTED + "a bare value";
             };
@@ -68,11 +74,10 @@ public final class ImportedKeys {
                 : shape;
     }
 
-    private static JsonNode parse(byte[] value) {
+    /** Missing unless it is an object or an array. */
+    static JsonNode parse(byte[] value) {
         try {
-            return value.length > 0 && (value[0] == '{' || value[0] == '[')
-                    ? JSON.readTree(value)
-                    : MissingNode.getInstance();
+            return value[0] == '{' || value[0] == '[' ? JSON.readTree(value) : MissingNode.getInstance();
         } catch (IOException noJson) {
             return MissingNode.getInstance();
         }

@@ -10,7 +10,6 @@ import io.github.oidmint.format.confluent.KeyFraming;
 import io.github.oidmint.format.json.JsonScanner;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.stream.Stream;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -20,10 +19,6 @@ final class JsonKeys implements KeyReader {
     private static final byte[] SCHEMA = ",\"schema\":".getBytes(US_ASCII);
     private static final byte[] STRUCT = "Struct{".getBytes(US_ASCII);
     private static final byte[] NULL = "null".getBytes(US_ASCII);
-
-    private static final byte[][] ACCIDENTS = Stream.of("undefined", "[object Object]")
-            .map(text -> text.getBytes(US_ASCII))
-            .toArray(byte[][]::new);
 
     /** Registries count their ids up from a small number. */
     private static final int MAX_LIKELY_ID = (1 << 24) - 1;
@@ -155,11 +150,7 @@ final class JsonKeys implements KeyReader {
         if (length > 0 && skipSpace(value, first + length) == value.length) {
             throw KeyFaults.noKey("JSON's null, {} or \"\", or an envelope of one of those");
         }
-        for (byte[] accident : ACCIDENTS) {
-            if (Arrays.equals(value, accident)) {
-                throw KeyFaults.noKey("what JavaScript prints for a missing value or for an object");
-            }
-        }
+        PlaceholderKeys.requireNotPrinted(value);
         return value;
     }
 

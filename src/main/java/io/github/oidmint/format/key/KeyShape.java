@@ -2,7 +2,6 @@ package io.github.oidmint.format.key;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
 import io.github.oidmint.Internal;
 import io.github.oidmint.format.BadRecordException;
@@ -15,9 +14,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -53,7 +53,7 @@ public final class KeyShape {
     private static final Pattern MARK = Pattern.compile(":(text|null|bytes|days|millis|micros|nanos|scale[^:]*)$");
     private static final String FIELDS = "fields ";
     private static final String COLUMNS = "columns ";
-    /** Of a JSON string with no schema. It is stored as {@link #TEXT}. */
+    /** Of a JSON string with no schema. */
     static final String QUOTED = "text in quotes";
 
     private static final String NUMBERS = "field numbers ";
@@ -72,6 +72,11 @@ public final class KeyShape {
 
     public static String column(String name, boolean isText) {
         return name.replace(',', '_').replace(':', '_') + (isText ? IS_TEXT : "");
+    }
+
+    /** For a date or a time. Without its schema it would be some other number. */
+    public static String timeColumn(String name) {
+        return column(name, false) + ":nanos";
     }
 
     /** For a column that is null, and so does not tell whether it holds text. */
@@ -110,10 +115,17 @@ public final class KeyShape {
                 .toList();
     }
 
-    static String ofNumbers(Set<Integer> numbers) {
-        return numbers.isEmpty()
+    private static String markOf(String column) {
+        return MARK.matcher(column).results().map(MatchResult::group).collect(joining());
+    }
+
+    /** For a Protobuf message, from whether each field holds text or bytes. */
+    static String ofNumbers(SortedMap<Integer, Boolean> areText) {
+        return areText.isEmpty()
                 ? NO_FIELDS
-                : numbers.stream().sorted().map(String::valueOf).collect(joining(",", NUMBERS, ""));
+                : areText.entrySet().stream()
+                        .map(field -> column(field.getKey().toString(), field.getValue()))
+                        .collect(joining(",", NUMBERS, ""));
     }
 
     /**
@@ -152,9 +164,9 @@ public final class KeyShape {
             return isAlike ? after(UNKNOWN, key) : known;
         }
         if (known.isEmpty() && isComplete(seen)) {
-            return seen.equals(FRAMED) ? BINARY : seen.equals(QUOTED) ? TEXT : seen;
+            return seen.equals(FRAMED) ? BINARY : seen;
         }
-        return (known.equals(TEXT) && isOfSchema(seen))
+        return ((known.equals(TEXT) || known.equals(QUOTED)) && isOfSchema(seen))
                         || (known.equals(NUMBER) && seen.startsWith(NO_FIELDS) && !isInQuotes(seen))
                 ? seen
                 : known;
@@ -194,12 +206,13 @@ public final class KeyShape {
     /** Whether a key that was written in the one way would have another value in the other. Other mixtures may be meant. */
     private static boolean hasOtherConverter(String known, String seen) {
         if (known.equals(PRINTED_STRUCT) || seen.equals(PRINTED_STRUCT)) {
-            return Stream.of(known, seen).anyMatch(shape -> shape.equals(TEXT) || isOfSchema(shape));
+            return Stream.of(known, seen)
+                    .anyMatch(shape -> shape.equals(TEXT) || shape.equals(QUOTED) || isOfSchema(shape));
         }
         return switch (known) {
             case BARE_TEXT -> isInQuotes(seen) || seen.equals(QUOTED);
             case NUMBER -> isInQuotes(seen);
-            default -> isInQuotes(known) && seen.equals(BARE_TEXT);
+            default -> (isInQuotes(known) || known.equals(QUOTED)) && seen.equals(BARE_TEXT);
         };
     }
 
@@ -225,8 +238,7 @@ public final class KeyShape {
         for (int i = 0; i < now.size(); i++) {
             int formerPlace = names(before).indexOf(names(now).get(i));
             if ((formerPlace >= 0 && formerPlace != i)
-                    || (isComplete(now.get(i))
-                            && before.get(i).endsWith(IS_TEXT) != now.get(i).endsWith(IS_TEXT))) {
+                    || (isComplete(now.get(i)) && !markOf(before.get(i)).equals(markOf(now.get(i))))) {
                 return false;
             }
         }
@@ -245,8 +257,11 @@ public final class KeyShape {
         if (!known.startsWith(NUMBERS) || !key.shape().startsWith(NUMBERS)) {
             return false;
         }
-        Set<Integer> before = numbers(known);
-        return numbers(key.shape()).containsAll(before) && before.containsAll(KeyMessages.numbersIn(key.value()));
+        List<String> before = parts(known, NUMBERS);
+        return parts(key.shape(), NUMBERS).containsAll(before)
+                && KeyMessages.numbersIn(key.value()).stream()
+                        .map(String::valueOf)
+                        .allMatch(names(before)::contains);
     }
 
     private static boolean has(byte[] json, String path) {
@@ -256,10 +271,6 @@ public final class KeyShape {
             at = at < 0 ? at : scanner.member(at, name);
         }
         return at >= 0;
-    }
-
-    private static Set<Integer> numbers(String shape) {
-        return parts(shape, NUMBERS).stream().map(Integer::valueOf).collect(toSet());
     }
 
     private static BadRecordException conflict(String cause) {

@@ -1,6 +1,7 @@
 package io.github.oidmint.format.protobuf;
 
 import com.google.protobuf.DescriptorProtos.DescriptorProto;
+import com.google.protobuf.DescriptorProtos.FieldDescriptorProto;
 import com.google.protobuf.DescriptorProtos.FileDescriptorProto;
 import io.github.oidmint.Internal;
 import io.github.oidmint.format.BadRecordException;
@@ -8,7 +9,8 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Reads Protobuf keys. Only {@link Names} needs Protobuf's libraries. Faults are {@link BadRecordException}s. */
 @Internal
@@ -64,12 +66,17 @@ public final class KeyMessages {
             return name.toString();
         }
 
-        /** The numbers of the fields that the same message declares. */
-        public Set<Integer> fieldNumbersAt(byte[] bytes, int from) {
+        /** The numbers of the fields that the same message declares, each with whether it holds text or bytes. */
+        public SortedMap<Integer, Boolean> fieldNumbersAt(byte[] bytes, int from) {
             List<DescriptorProto> path = path(bytes, from);
-            return path.get(path.size() - 1).getFieldList().stream()
-                    .map(field -> field.getNumber())
-                    .collect(Collectors.toSet());
+            SortedMap<Integer, Boolean> areText = new TreeMap<>();
+            for (FieldDescriptorProto field : path.get(path.size() - 1).getFieldList()) {
+                areText.put(
+                        field.getNumber(),
+                        field.getType() == FieldDescriptorProto.Type.TYPE_STRING
+                                || field.getType() == FieldDescriptorProto.Type.TYPE_BYTES);
+            }
+            return areText;
         }
 
         private List<DescriptorProto> path(byte[] bytes, int from) {

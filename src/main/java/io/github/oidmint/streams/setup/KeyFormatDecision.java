@@ -4,6 +4,7 @@ import io.github.oidmint.SetupException;
 import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.format.key.KeyReader;
 import io.github.oidmint.format.key.KeyShape;
+import io.github.oidmint.format.key.PlaceholderKeys;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.registry.OneLine;
 import java.util.List;
@@ -132,7 +133,12 @@ public final class KeyFormatDecision implements KeyReader {
     }
 
     private Key readWith(KeyReader reader, byte @Nullable [] key, Headers headers) {
-        return checksShape ? reader.read(key, headers) : new Key(reader.valueOf(key, headers), KeyShape.UNKNOWN);
+        if (!checksShape) {
+            return new Key(reader.valueOf(key, headers), KeyShape.UNKNOWN);
+        }
+        Key read = reader.read(key, headers);
+        PlaceholderKeys.requireNotAllNull(read);
+        return read;
     }
 
     private synchronized KeyReader decide(byte @Nullable [] key, Headers headers) {

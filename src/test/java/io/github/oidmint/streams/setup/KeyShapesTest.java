@@ -173,7 +173,7 @@ class KeyShapesTest {
     @Test
     void aRecursiveSchemaHasAShortShape() {
         startWithRegistry();
-        assertDocuments(1, avro("00 00", "l:['null','K']", "r:['null','K']"));
+        assertDocuments(1, avro("02 00 00 00", "l:['null','K']", "r:['null','K']"));
         assertThat(stored.get().keyShape())
                 .startsWith("fields with the digest ")
                 .hasSizeLessThan(100);
@@ -202,6 +202,7 @@ class KeyShapesTest {
         assertShape("field numbers 1,2");
         assertConflict(protobuf("int32 a = 1; int32 b = 2; int32 c = 3;", "0807 1801"), "'field numbers 1,2,3'");
         assertConflict(protobuf("int32 a = 1;", "0807"), "'field numbers 1'");
+        assertConflict(protobuf("string a = 1; int32 b = 2;", "0a0137"), "'field numbers 1:text,2'");
     }
 
     @Test
@@ -377,6 +378,12 @@ class KeyShapesTest {
 
         stored.set(null);
         start(route());
+        assertDocuments(2, json("'a'"), json("'b'"));
+        assertConflict(json("a"), "'bare text'");
+        assertDocuments(1, json("'a'"), string);
+
+        stored.set(null);
+        start(route());
         assertDocuments(1, json("7"));
         assertConflict(json("{'schema':{'type':'string'},'payload':'7'}"), "'a number'");
         assertDocuments(1, json("7"), json("{'schema':{'type':'int32'},'payload':7}"));
@@ -397,13 +404,18 @@ class KeyShapesTest {
         startWithRegistry();
         assertConflict(framed("AVRO", "'string'", bytes("02 61")), "import the key map");
 
+        imported("7");
+        start(route().keyFormat(KeyFormat.bytes()));
+        assertConflict(bytes("00000000 00000007"), "is binary, but each imported key is a bare value");
+        assertDocuments(2, json("8"), bytes("00000000 00000007"));
+
         imported("{'id':'7'}");
         start(route());
         assertConflict(envelope("int32", "id"), "is an object of id, but each imported key is an object of id:text");
 
         imported("{'id':1}", "{'id':2}");
         start(route());
-        assertDocuments(2, json("{'id':null}"), envelope("int32", "id"));
+        assertDocuments(2, json("{'id':1,'b':null}"), envelope("int32", "id"));
         assertShape("fields id");
 
         imported("[7,'a']");
@@ -414,7 +426,7 @@ class KeyShapesTest {
 
     @Test
     void anImportOfUnlikeKeysOrOfNoneAsksNothingOfTheNext() {
-        for (String[] file : new String[][] {{}, {"a", "{'id':7}", "b"}, {"{'id':null}"}, {"\0"}}) {
+        for (String[] file : new String[][] {{}, {"a", "{'id':7}", "b"}, {"{'id':1,'b':null}"}, {"\0"}}) {
             imported(file);
             start(route());
             assertDocuments(1, json("[1]"));
@@ -428,15 +440,47 @@ class KeyShapesTest {
     }
 
     @Test
-    void whatJavaScriptPrintsByAccidentIsNoKey() {
+    void whatAProgramWritesByAccidentIsNoKey() {
         start(route());
-        for (String key : List.of("undefined", "[object Object]")) {
-            assertThatThrownBy(() -> keys.valueOf(json(key), new RecordHeaders()))
-                    .isInstanceOfSatisfying(
-                            BadRecordException.class,
-                            e -> assertThat(e.reason()).isEqualTo(Reason.NO_KEY));
-        }
-        assertDocuments(1, json("undefined-behaviour"));
+        assertNoKeys(Stream.of(
+                        "undefined",
+                        "[object Object]",
+                        "System.Byte[]",
+                        "<nil>",
+                        "Struct{}",
+                        "{'id': null}",
+                        "{'schema':null,'payload':{'a':null,'b':null}}")
+                .map(key -> json(key)));
+        assertDocuments(
+                4, json("undefined-behaviour"), json("None"), json("{'a':7,'b':null}"), json("{'a':null}x:null}"));
+
+        stored.set(null);
+        startWithRegistry();
+        assertNoKeys(Stream.of(avro("00", "id:['null','int']")));
+
+        stored.set(null);
+        start(table());
+        assertNoKeys(Stream.of(json("{'a':null,'b':null}")));
+        start(table().acceptMixedKeys());
+        assertDocuments(1, json("{'a':null,'b':null}"));
+    }
+
+    private void assertNoKeys(Stream<byte[]> all) {
+        all.forEach(key -> assertThatThrownBy(() -> keys.valueOf(key, new RecordHeaders()))
+                .isInstanceOfSatisfying(
+                        BadRecordException.class, e -> assertThat(e.reason()).isEqualTo(Reason.NO_KEY)));
+    }
+
+    @Test
+    void aTablesDateKeyMayWidenButNotGainItsSchema() {
+        byte[] date = Events.key("day int32:time.Date", "'day':1");
+        start(table());
+        assertDocuments(1, json("{'day':1}"));
+        assertConflict(date, "'columns day:nanos'");
+
+        stored.set(null);
+        start(table());
+        assertDocuments(1, date, Events.key("day int64:time.MicroTimestamp", "'day':86400000000"));
     }
 
     @Test
