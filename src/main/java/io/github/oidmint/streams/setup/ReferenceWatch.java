@@ -25,13 +25,10 @@ public final class ReferenceWatch {
 
     /** Throws what start-up would. */
     public void look() {
-        TableColumns own = unchecked.isEmpty() ? TableColumns.UNKNOWN : columns(route.inputTopic());
-        if (!own.isKnown()) {
-            return;
-        }
         for (String namespace : Set.copyOf(unchecked)) {
             TableColumns parent = columns(namespace);
-            if (parent.isKnown()) {
+            TableColumns own = parent.isKnown() ? columns(route.inputTopic()) : TableColumns.UNKNOWN;
+            if (own.isKnown()) {
                 TableRules.requireFits(route, namespace, parent, own);
                 unchecked.remove(namespace);
             }

@@ -43,8 +43,13 @@ public final class TableRules {
         if (!parent.isKnown()) {
             return "the key of %s is not checked until a topic of that name shows it".formatted(namespace);
         }
-        requireFits(route, namespace, parent, ownColumns(route, tables));
-        return "fits the key of %s, which is %s".formatted(namespace, OneLine.of(String.join("+", parent.key())));
+        TableColumns own = ownColumns(route, tables);
+        requireFits(route, namespace, parent, own);
+        return "fits the key of %s, which is %s%s"
+                .formatted(
+                        namespace,
+                        OneLine.of(String.join("+", parent.key())),
+                        own.isKnown() ? "" : "; the types are compared once the input has a row");
     }
 
     /** An event that cannot be read becomes a dead letter, and must not keep the route from starting. */

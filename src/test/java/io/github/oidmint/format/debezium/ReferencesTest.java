@@ -26,6 +26,17 @@ class ReferencesTest {
         return convert(splicer(DebeziumFormat.of().withReferences(references)), key, event);
     }
 
+    private static TableColumns columnsOf(String type, String value) {
+        TableColumns table = DebeziumFormat.of()
+                .columnsOf(
+                        "in",
+                        key("no " + type, "'no':" + value),
+                        insert("no " + type, "'no':" + value),
+                        new RecordHeaders());
+        assertThat(table.isText()).containsOnlyKeys("no");
+        return table;
+    }
+
     /** The id that the parent's own route gives to the row with this key. */
     private static String idOf(String namespace, byte[] key) {
         byte[] value = DebeziumFormat.of().keyFormat().reader(namespace).valueOf(key, new RecordHeaders());
@@ -38,10 +49,15 @@ class ReferencesTest {
             int32           | 7      | decimal:2                 | 'Arw='
             int16           | 7      | numeric                   | {'scale':0,'value':'Bw=='}
             int32:time.Date | 1      | int64:time.MicroTimestamp | 86400000000
+            string:data.Uuid | '007e3a52-6c1d-4f0e-9a44-2d5c8e1f7a01' | string | '007e3a52-6c1d-4f0e-9a44-2d5c8e1f7a01'
+            string:time.ZonedTimestamp | '1970-01-02T00:00:00Z' | int32:time.Date | 1
             string          | 'é'    | string                    | '\\u00e9'
             """)
     void aForeignKeyBecomesItsParentsIdWhateverTheirTypes(
             String type, String value, String parentType, String parentValue) {
+        DebeziumFormat format = DebeziumFormat.of().withReferences("no=parent");
+        format.requireFits("parent", columnsOf(parentType, parentValue), columnsOf(type, value), false);
+
         BsonDocument row = convertWith(
                 "customer=shop.customers",
                 Events.KEY,
