@@ -15,7 +15,7 @@ public enum Warning {
     OUTPUT_GROWS("The input is compressed and the output will not be, so it takes at least %s times the space. Set"
             + " compression.type to a codec that all its consumers have, such as lz4, or to none."),
     OUTPUT_LOST(
-            "The output topic %s was deleted, and is made anew without the earlier documents. To write them again, stop the route, and reset its offsets in the input."),
+            "The output topic %s was deleted, and the new one lacks the earlier documents. To write them again, stop the route, and reset its offsets in the input."),
     INNER_TOPIC_LOST(
             "The topic %s was deleted, and is created again. Records that were waiting in it are lost. To get them back, stop the route, and reset its offsets in the input to before the deletion."),
     AT_LEAST_ONCE("processing.guarantee is at_least_once, so a crash can repeat records, with %s."),
@@ -39,7 +39,7 @@ public enum Warning {
     OFFSETS_LOST(
             "The group %s has lost its offsets, and the oldest records of %s have been deleted, so some may never have been read. If the route stopped before the oldest record that is left, produce the missing ones again."),
     PARTITIONS_ADDED(
-            "%s has gained partitions, which have records while the others have unread ones. A key's older update may then overwrite its newer one. Once the route has caught up, send the keys that changed at that time again."),
+            "%s has gained partitions, and has unread records that may be from before that. A key's older update could then overwrite its newer one. Once the route has caught up, have the producers send each key's present value again, as with a new snapshot."),
     TOMBSTONES_MISS(
             "The input has tombstones, so its keys may name documents. With classic ids, each update is another document, and a tombstone has no id to delete. %s"),
     NOTHING_PASSES("No document has passed since the start, and %s became dead letters, most as %s. Check --format, and"

@@ -95,10 +95,6 @@ final class Draft {
         return topic;
     }
 
-    boolean isToBeCreated(String name) {
-        return newTopics.stream().anyMatch(topic -> topic.name().equals(name));
-    }
-
     /**
      * Whether offsets with no route record may be those of a first start. That creates the route topic and commits offsets
      * before it writes its entry, and beside an output with records it has a starting point.

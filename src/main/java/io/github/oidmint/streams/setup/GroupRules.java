@@ -4,7 +4,6 @@ import io.github.oidmint.SetupException;
 import io.github.oidmint.Warning;
 import io.github.oidmint.format.debezium.TableFormat;
 import io.github.oidmint.kafka.ClusterClient;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
@@ -50,6 +49,9 @@ record GroupRules(Draft draft) {
                 : newGroup(input);
         draft.routeRecord.ifPresent(known -> known.unreserved()
                 .requireBehind(draft.applicationId, draft.input().orElseThrow(), draft.startOffsets, input.ends()));
+        if (draft.route.ids().followsKeys() && mayReadKeysOutOfOrder(input)) {
+            draft.warn(Warning.PARTITIONS_ADDED, draft.route.inputTopic());
+        }
         return words;
     }
 
@@ -69,21 +71,19 @@ record GroupRules(Draft draft) {
         if (lost > 0) {
             draft.warn(Warning.INPUT_LOST, lost, draft.route.inputTopic());
         }
-        if (draft.route.ids().followsKeys() && hasGrownOverABacklog(input, committed)) {
-            draft.warn(Warning.PARTITIONS_ADDED, draft.route.inputTopic());
-        }
         return draft.applicationId;
     }
 
-    /** Release 0.2.0 committed no offset for an idle partition, so the same signs mean nothing before a route record. */
-    private boolean hasGrownOverABacklog(Snapshot.InputOffsets input, Map<TopicPartition, Long> committed) {
-        List<TopicPartition> behind = input.ends().entrySet().stream()
-                .filter(end -> end.getValue() > draft.startOffsets.getOrDefault(end.getKey(), 0L))
-                .map(Map.Entry::getKey)
-                .toList();
-        return draft.routeRecord.isPresent()
-                && behind.stream().anyMatch(committed::containsKey)
-                && !behind.stream().allMatch(committed::containsKey);
+    /** The route record tells of growth since the last start, and only the records themselves of growth before that. */
+    private boolean mayReadKeysOutOfOrder(Snapshot.InputOffsets input) {
+        int before = draft.routeRecord
+                .filter(known -> known.input().equals(draft.route.inputTopic()))
+                .map(RouteRecord::inputPartitions)
+                .orElse(0);
+        boolean isBehind = input.ends().entrySet().stream()
+                .anyMatch(end -> end.getKey().partition() < before
+                        && end.getValue() > draft.startOffsets.getOrDefault(end.getKey(), 0L));
+        return (input.ends().size() > before && isBehind) || input.hasMovedKeys();
     }
 
     private String newGroup(Snapshot.InputOffsets input) {

@@ -41,7 +41,7 @@ final class Planner {
             RouteConfig route, StreamsConfig streams, String address, Map<String, Topic> topics, RouteRecord record) {
         Map<String, Supplier<Optional<Topic>>> described = new HashMap<>();
         topics.forEach((name, topic) -> described.put(name, () -> Optional.of(topic)));
-        var noOffsets = new Snapshot.InputOffsets(Map.of(), Map.of(), Map.of());
+        var noOffsets = new Snapshot.InputOffsets(Map.of(), Map.of(), Map.of(), false);
         Draft draft = new Draft(
                 route,
                 streams,

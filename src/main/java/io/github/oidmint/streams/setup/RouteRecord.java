@@ -5,10 +5,12 @@ import static java.util.stream.Collectors.joining;
 import io.github.oidmint.SetupException;
 import io.github.oidmint.format.key.KeyFormat;
 import io.github.oidmint.kafka.FlatJson;
+import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.streams.ids.IdKind;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * What an application is, as an entry of its {@link RouteLog} says. Every later release must still read this format.
  *
  * @param generation one more than that of the entry that it replaces; the first is 1
+ * @param inputPartitions the input's count at the last start; 0 before the first
+ * @param outputId the output's topic id at the last start; empty before the first
  * @param ids an {@link IdKind}'s spelling
  * @param keyFormat a {@code KeyFormat}'s label; empty if keys name no documents, or until the first key has decided
  * @param keyShape a {@code KeyShape}; empty until a key has fixed it, and while keys of several shapes are accepted
@@ -30,7 +34,9 @@ import org.jspecify.annotations.Nullable;
 public record RouteRecord(
         long generation,
         String input,
+        int inputPartitions,
         String output,
+        String outputId,
         String ids,
         String keyFormat,
         String keyShape,
@@ -65,7 +71,13 @@ public record RouteRecord(
         return new RouteRecord(
                 present.map(RouteRecord::generation).orElse(0L) + 1,
                 route.inputTopic(),
+                present.filter(known -> known.input.equals(route.inputTopic()))
+                        .map(RouteRecord::inputPartitions)
+                        .orElse(0),
                 route.outputTopic(),
+                present.filter(known -> known.output.equals(route.outputTopic()))
+                        .map(RouteRecord::outputId)
+                        .orElse(""),
                 route.ids().toString(),
                 route.ids().followsKeys() ? keyFormat : "",
                 route.ids().followsKeys() ? keyShape : "",
@@ -80,43 +92,16 @@ public record RouteRecord(
 
     /** The same in the next generation, to be changed further. */
     public RouteRecord next() {
-        return new RouteRecord(
-                generation + 1,
-                input,
-                output,
-                ids,
-                keyFormat,
-                keyShape,
-                namespace,
-                idForm,
-                map,
-                mapId,
-                oldEnds,
-                hasRun,
-                unreserved);
+        return with(copy -> copy.generation++);
     }
 
     /** The next key fixes the shape anew. */
     public RouteRecord withKeyFormat(String label) {
-        return new RouteRecord(
-                generation, input, output, ids, label, "", namespace, idForm, map, mapId, oldEnds, hasRun, unreserved);
+        return with(copy -> copy.keyFormat = label).withKeyShape("");
     }
 
     public RouteRecord withKeyShape(String shape) {
-        return new RouteRecord(
-                generation,
-                input,
-                output,
-                ids,
-                keyFormat,
-                shape,
-                namespace,
-                idForm,
-                map,
-                mapId,
-                oldEnds,
-                hasRun,
-                unreserved);
+        return with(copy -> copy.keyShape = shape);
     }
 
     /** For a writer that makes no documents, and so has no say in their form. */
@@ -124,71 +109,77 @@ public record RouteRecord(
         String kept = present.filter(known -> known.output.equals(output))
                 .map(RouteRecord::idForm)
                 .orElse("");
-        return new RouteRecord(
-                generation,
-                input,
-                output,
-                ids,
-                keyFormat,
-                keyShape,
-                namespace,
-                kept,
-                map,
-                mapId,
-                oldEnds,
-                hasRun,
-                unreserved);
+        return with(copy -> copy.idForm = kept);
     }
 
     public RouteRecord withMap(MapState state, Uuid topicId, List<Long> ends) {
-        return new RouteRecord(
-                generation,
-                input,
-                output,
-                ids,
-                keyFormat,
-                keyShape,
-                namespace,
-                idForm,
-                state,
-                topicId.toString(),
-                List.copyOf(ends),
-                hasRun,
-                unreserved);
+        return with(copy -> {
+            copy.map = state;
+            copy.mapId = topicId.toString();
+            copy.oldEnds = List.copyOf(ends);
+        });
+    }
+
+    RouteRecord withTopics(Topic inputTopic, Topic outputTopic) {
+        return with(copy -> {
+            copy.inputPartitions = inputTopic.partitions();
+            copy.outputId = outputTopic.id().toString();
+        });
     }
 
     RouteRecord started() {
-        return new RouteRecord(
-                generation,
-                input,
-                output,
-                ids,
-                keyFormat,
-                keyShape,
-                namespace,
-                idForm,
-                map,
-                mapId,
-                oldEnds,
-                true,
-                unreserved);
+        return with(copy -> copy.hasRun = true);
     }
 
     RouteRecord upgraded(Unreserved records) {
-        return new RouteRecord(
-                generation,
-                input,
-                output,
-                ids,
-                keyFormat,
-                keyShape,
-                namespace,
-                idForm,
-                map,
-                mapId,
-                oldEnds,
-                hasRun,
-                records);
+        return with(copy -> copy.unreserved = records);
+    }
+
+    private RouteRecord with(Consumer<Copy> change) {
+        Copy copy = new Copy();
+        change.accept(copy);
+        return copy.toRecord();
+    }
+
+    /** The fields that change from one entry to the next. */
+    private final class Copy {
+        long generation = generation();
+        int inputPartitions = inputPartitions();
+        String outputId = outputId();
+        String keyFormat = keyFormat();
+        String keyShape = keyShape();
+        String idForm = idForm();
+        MapState map = map();
+        String mapId = mapId();
+        List<Long> oldEnds = oldEnds();
+        boolean hasRun = hasRun();
+        Unreserved unreserved = unreserved();
+
+        RouteRecord toRecord() {
+            return new RouteRecord(
+                    generation,
+                    input,
+                    inputPartitions,
+                    output,
+                    outputId,
+                    ids,
+                    keyFormat,
+                    keyShape,
+                    namespace,
+                    idForm,
+                    map,
+                    mapId,
+                    oldEnds,
+                    hasRun,
+                    unreserved);
+        }
+    }
+
+    /** Whether the topic has the output's name, and is not the one that the application has written to. */
+    boolean hasLost(Topic topic) {
+        return topic.name().equals(output)
+                && !outputId.isEmpty()
+                && !outputId.equals(topic.id().toString());
     }
 
     public boolean has(IdKind kind) {
@@ -200,7 +191,9 @@ public record RouteRecord(
                 .with("version", VERSION)
                 .with("generation", generation)
                 .with("input", input)
+                .with("inputPartitions", inputPartitions)
                 .with("output", output)
+                .with("outputId", outputId)
                 .with("ids", ids)
                 .with("keyFormat", keyFormat)
                 .with("keyShape", keyShape)
@@ -227,7 +220,9 @@ public record RouteRecord(
             return Optional.of(new RouteRecord(
                     generation,
                     json.text("input"),
+                    json.text("inputPartitions").isEmpty() ? 0 : (int) json.number("inputPartitions"),
                     json.text("output"),
+                    json.text("outputId"),
                     json.text("ids"),
                     json.text("keyFormat"),
                     json.text("keyShape"),

@@ -29,9 +29,8 @@ record RouteRules(Draft draft) {
             if (!known.keyFormat().isEmpty()) {
                 draft.route.keys().named(known.keyFormat());
             }
-            String output = draft.route.outputTopic();
-            if (known.hasRun() && known.output().equals(output) && draft.isToBeCreated(output)) {
-                draft.warn(Warning.OUTPUT_LOST, output);
+            if (hasLostOutput(known)) {
+                draft.warn(Warning.OUTPUT_LOST, known.output());
             }
             return "%s has had %s ids, as now".formatted(draft.applicationId, known.ids());
         }
@@ -57,6 +56,14 @@ record RouteRules(Draft draft) {
                             .formatted(draft.applicationId, draft.route.outputTopic(), draft.route.inputTopic()));
         }
         return "%s has no entry yet; run writes the first".formatted(name);
+    }
+
+    /** Someone else may have made it again, such as a broker that creates topics on demand. */
+    private boolean hasLostOutput(RouteRecord known) {
+        String output = draft.route.outputTopic();
+        return known.hasRun()
+                && known.output().equals(output)
+                && draft.cluster.topic(output).map(known::hasLost).orElse(true);
     }
 
     /** Whether this is the first start of an application that a renamed output may have made, and whose ids are its own. */
@@ -139,9 +146,10 @@ record RouteRules(Draft draft) {
                 && !known.idForm().equals(wanted.idForm())
                 // Under a wrong --format, it has written only dead letters.
                 && (draft.cluster.hasHadRecords().test(wanted.output())
+                        || hasLostOutput(known)
                         || draft.cluster.groupHasMembers().get())) {
             throw new SetupException(
-                    "The application %s has written each id as %s, and would now write it as %s. A store would take each update for a new document. Give the earlier options again, or write to another output topic under this --application-id."
+                    "The application %s has written each id as %s, and would now write it as %s. A store would take each update for a new document. Give the earlier options again, or write to another output topic under this --application-id. If it has written only dead letters, just stop its other instances first."
                             .formatted(draft.applicationId, known.idForm(), wanted.idForm()));
         }
     }

@@ -43,11 +43,13 @@ record Snapshot(
      *
      * @param ends the high watermarks
      * @param startingPoint where a group that has no committed offsets would begin; empty if it has some
+     * @param hasMovedKeys what {@link MovedKeys} has found; not asked unless keys name documents
      */
     record InputOffsets(
             Map<TopicPartition, Long> starts,
             Map<TopicPartition, Long> ends,
-            Map<TopicPartition, Long> startingPoint) {}
+            Map<TopicPartition, Long> startingPoint,
+            boolean hasMovedKeys) {}
 
     Optional<Topic> topic(String name) {
         return requireNonNull(topics.get(name)).get();

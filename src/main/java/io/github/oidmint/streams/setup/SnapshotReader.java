@@ -119,10 +119,12 @@ final class SnapshotReader {
         List<TopicPartition> partitions = input.topicPartitions();
         Map<TopicPartition, Long> startingPoint =
                 StartUp.hasOffsets(committed, input.name()) ? Map.of() : startingPoint(partitions);
+        Map<TopicPartition, Long> next = startingPoint.isEmpty() ? committed : startingPoint;
         return new Snapshot.InputOffsets(
                 cluster.offsets(partitions, OffsetSpec.earliest(), READ_UNCOMMITTED),
                 cluster.offsets(partitions, OffsetSpec.latest(), READ_UNCOMMITTED),
-                startingPoint);
+                startingPoint,
+                route.ids().followsKeys() && new MovedKeys(cluster, input).areAhead(next));
     }
 
     private Map<TopicPartition, Long> startingPoint(List<TopicPartition> partitions) {

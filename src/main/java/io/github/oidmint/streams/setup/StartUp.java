@@ -73,10 +73,14 @@ public record StartUp(ClusterClient cluster, RouteConfig route, StreamsConfig st
             present = Optional.of(new KeyMapMigration(cluster, route, streams, requireNonNull(map)).run());
             accept(Planner.recheck(route, streams, cluster.address(), topics, present.get()), warnings);
         }
-        RouteRecord wanted = hasOffsets ? RouteRecord.of(route, present).started() : RouteRecord.of(route, present);
+        Topic input = requireNonNull(topics.get(route.inputTopic()));
+        Topic output = requireNonNull(topics.get(route.outputTopic()));
+        RouteRecord wanted = RouteRecord.of(route, present).withTopics(input, output);
+        if (hasOffsets) {
+            wanted = wanted.started();
+        }
         if (changes.upgradesClassicIds()) {
-            wanted = wanted.upgraded(
-                    Unreserved.before(plan.startOffsets(), requireNonNull(topics.get(route.inputTopic()))));
+            wanted = wanted.upgraded(Unreserved.before(plan.startOffsets(), input));
         }
         RouteRecord record =
                 write(map == null ? wanted : wanted.withMap(RouteRecord.MapState.READY, map.id(), List.of()), present);
@@ -86,8 +90,8 @@ public record StartUp(ClusterClient cluster, RouteConfig route, StreamsConfig st
         }
         return new StartedRoute(
                 new RouteTopics(
-                        requireNonNull(topics.get(route.inputTopic())),
-                        requireNonNull(topics.get(route.outputTopic())),
+                        input,
+                        output,
                         requireNonNull(topics.get(route.deadLetterTopic())),
                         map,
                         topics.get(InnerTopic.name(applicationId())),

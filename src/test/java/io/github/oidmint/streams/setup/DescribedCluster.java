@@ -86,9 +86,10 @@ final class DescribedCluster {
                     () -> accepted(spec.apply(describe("in").orElseThrow(() -> ClusterClient.missing("in", "b:1")))));
         });
         var offsets = endOfSecond == null
-                ? new Snapshot.InputOffsets(Map.of(FIRST, start), Map.of(FIRST, end), Map.of(FIRST, startingPoint))
+                ? new Snapshot.InputOffsets(
+                        Map.of(FIRST, start), Map.of(FIRST, end), Map.of(FIRST, startingPoint), false)
                 : new Snapshot.InputOffsets(
-                        Map.of(FIRST, start, SECOND, 0L), Map.of(FIRST, end, SECOND, endOfSecond), Map.of());
+                        Map.of(FIRST, start, SECOND, 0L), Map.of(FIRST, end, SECOND, endOfSecond), Map.of(), false);
         return Planner.plan(
                 route,
                 new StreamsConfig(streams),

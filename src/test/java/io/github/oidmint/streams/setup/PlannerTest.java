@@ -248,14 +248,16 @@ class PlannerTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"true, 99, 1, true", "true, 100, 1, false", "true, 99, 0, false", "false, 99, 1, false"})
-    void warnsIfKeysMayHaveMovedAheadOfTheirUnreadRecords(boolean byKey, long offset, long added, boolean warns) {
+    @CsvSource({"true, 99, 1, true", "true, 100, 1, false", "true, 99, 2, false", "false, 99, 1, false"})
+    void warnsIfKeysMayHaveMovedAheadOfTheirUnreadRecords(boolean byKey, long offset, int before, boolean warns) {
         haveRun();
+        cluster.topic("in", before);
+        cluster.topic("out", 1);
         cluster.routeRecord = RouteRecord.of((byKey ? route.hashIds() : route).routeConfig(), Optional.empty())
+                .withTopics(cluster.topics.get("in"), cluster.topics.get("out"))
                 .started();
         cluster.committed.put(FIRST, offset);
-        cluster.topic("out", 1);
-        cluster.endOfSecond = added;
+        cluster.endOfSecond = 5L;
 
         assertThat(troubles()).hasSize(warns ? 1 : 0).allMatch(line -> line.contains("[partitions-added]"));
     }

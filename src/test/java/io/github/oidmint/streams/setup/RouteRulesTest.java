@@ -94,6 +94,22 @@ class RouteRulesTest {
     }
 
     @Test
+    void anOutputThatWasMadeAgainIsLostAndKeepsItsFormOfIds() {
+        haveRun(route().hashIds());
+        cluster.topic("out", 1);
+        cluster.routeRecord = cluster.routeRecord
+                .withTopics(cluster.topics.get("in"), cluster.topics.get("out"))
+                .started();
+        assertThat(troubles(route().hashIds())).isEmpty();
+
+        cluster.topicIds = Uuid.randomUuid();
+        cluster.topic("out", 1);
+        cluster.outputHasHadRecords = false;
+        assertThat(troubles(route().hashIds())).singleElement().asString().contains("[output-lost]");
+        assertRefused(route().hashIds().idField("oid"), "as text in oid");
+    }
+
+    @Test
     void anImportKeepsTheRecordedFormOfIds() {
         var present = Optional.of(RouteRecord.of(route().keyIds().routeConfig(), Optional.empty()));
         RouteRecord imported = RouteRecord.of(route().keyIds().idField("oid").routeConfig(), present);
@@ -230,10 +246,13 @@ class RouteRulesTest {
     @Test
     void isStoredAsVersion1() {
         String stored =
-                "{\"version\":1,\"generation\":2,\"input\":\"in\",\"output\":\"out\",\"ids\":\"key\",\"keyFormat\":\"json\",\"keyShape\":\"fields a,b\",\"namespace\":\"\",\"idForm\":\"text in _id\","
+                "{\"version\":1,\"generation\":2,\"input\":\"in\",\"inputPartitions\":1,\"output\":\"out\",\"outputId\":\"AAAAAAAAAAAAAAAAAAAAAQ\",\"ids\":\"key\",\"keyFormat\":\"json\",\"keyShape\":\"fields a,b\",\"namespace\":\"\",\"idForm\":\"text in _id\","
                         + "\"map\":\"migrating\",\"mapId\":\"AAAAAAAAAAAAAAAAAAAAAQ\",\"oldEnds\":\"7,0\",\"hasRun\":\"yes\","
                         + "\"unreservedId\":\"AAAAAAAAAAAAAAAAAAAAAg\",\"unreservedEnds\":\"40,0\"}";
+        cluster.topicIds = Uuid.ONE_UUID;
+        cluster.topic("out", 1);
         RouteRecord record = RouteRecord.of(route().keyIds().routeConfig(), Optional.empty())
+                .withTopics(cluster.topics.get("in"), cluster.topics.get("out"))
                 .next()
                 .withKeyFormat("json")
                 .withKeyShape("fields a,b")
