@@ -245,16 +245,16 @@ class DeadLettersIT {
                 new ProducerRecord<>(pipeline.input(), 0, now - 4, null, bytes("{\"new\":1,}")),
                 new ProducerRecord<>(pipeline.input(), 0, now - 3, null, bytes("{\"_id\":7,\"v\":1,}")),
                 new ProducerRecord<>(pipeline.input(), 1, now - 1, null, bytes("{\"_id\":8,\"other\":1,}")),
-                new ProducerRecord<>(pipeline.input(), 1, now, null, bytes("{\"_id\": 7,\"v\":2}"))));
+                new ProducerRecord<>(pipeline.input(), 1, now, null, bytes("{\"_id\": 7,\"v\":2,}"))));
         try (Cli run = pipeline.run()) {
-            TestCluster.read(pipeline.deadLetters(), 3);
+            TestCluster.read(pipeline.deadLetters(), 4);
             Path file = Files.writeString(
                     folder.resolve("letters.jsonl"),
-                    letters(pipeline, "list", "--records").out().replace("1,}", "1}"));
+                    letters(pipeline, "list", "--records").out().replace(",}", "}"));
             assertThat(letters(pipeline, "resend", "--mended", file.toString()).err())
-                    .startsWith("Resent 3 letter(s)");
+                    .startsWith("Resent 4 letter(s)");
 
-            assertThat(TestCluster.read(pipeline.deadLetters(), 4))
+            assertThat(TestCluster.read(pipeline.deadLetters(), 5))
                     .filteredOn(letter -> "overtaken".equals(TestCluster.header(letter, "oidmint.error.reason")))
                     .extracting(TestCluster::text)
                     .containsExactly("{\"_id\":7,\"v\":1}");

@@ -51,7 +51,7 @@ final class LatestByKey {
     /** Where the reading of each partition began. An original before that has been deleted. */
     private final Map<TopicPartition, Long> starts;
 
-    /** @param rekeyed the whole backlog's records with a mended key, which count as if their originals had had that key */
+    /** @param rekeyed the whole backlog's records with a mended key or own id, which count as if their originals had had that */
     LatestByKey(ClusterClient cluster, List<ResendRecord> resends, List<ResendRecord> rekeyed, PartitionReader input) {
         this.cluster = cluster;
         Map<String, Long> oldest = new HashMap<>();
@@ -71,14 +71,14 @@ final class LatestByKey {
                 }
             }
         }
-        // The original of a mended record may not show its key, or its own id.
-        Stream.concat(rekeyed.stream(), resends.stream().filter(ResendRecord::isVouchedForByOwnId))
-                .forEach(resend -> note(
-                        resend.key(),
-                        resend.origin().partition().partition(),
-                        resend.origin().offset(),
-                        resend.timestamp(),
-                        resend.record().value()));
+        for (ResendRecord resend : rekeyed) {
+            note(
+                    resend.key(),
+                    resend.origin().partition().partition(),
+                    resend.origin().offset(),
+                    resend.timestamp(),
+                    resend.record().value());
+        }
         oldest.forEach(this::searchAllPartitions);
         positions.replaceAll(input::leftFrom);
         starts = Map.copyOf(positions);

@@ -87,7 +87,7 @@ final class Mends {
                             .formatted(twin.location()));
         }
         named.add(placeOf(letter));
-        if (hasNewKey) {
+        if (hasNewKey || mended.key() == null) {
             rekeyed.add(letter);
         }
     }
@@ -125,7 +125,7 @@ final class Mends {
         return line == null || lacksValue(letter, line.record()) ? null : line.record();
     }
 
-    /** The letters that get another key. */
+    /** The letters that get another key, or have none and so may get another own id. */
     List<DeadLetter> rekeyed() {
         return rekeyed;
     }

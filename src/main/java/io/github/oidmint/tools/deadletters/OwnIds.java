@@ -10,8 +10,13 @@ import io.github.oidmint.format.Splicer;
 import io.github.oidmint.format.json.JsonScanner;
 import io.github.oidmint.id.ObjectId;
 import io.github.oidmint.registry.InMemorySchemaRegistry;
-import java.util.Arrays;
+import java.util.HexFormat;
 import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.bson.BsonBinary;
+import org.bson.BsonDocument;
+import org.bson.BsonNumber;
+import org.bson.BsonString;
+import org.bson.BsonValue;
 import org.bson.RawBsonDocument;
 import org.jspecify.annotations.Nullable;
 
@@ -41,17 +46,33 @@ final class OwnIds {
             if (id != null) {
                 return id.toHexBytes();
             }
-            return isBson
-                    ? String.valueOf(new RawBsonDocument(value).get(FIELD)).getBytes(UTF_8)
-                    : jsonText(document.withOwnId());
+            return meaningOf(isBson ? new RawBsonDocument(value).get(FIELD) : jsonId(document.withOwnId()))
+                    .getBytes(UTF_8);
         } catch (BadRecordException other) {
             return null;
         }
     }
 
-    private static byte[] jsonText(byte[] json) {
+    /** As MongoDB's sink reads it; null if that cannot. */
+    private static @Nullable BsonValue jsonId(byte[] json) {
         JsonScanner scanner = new JsonScanner(json, "");
         int start = scanner.member(scanner.skipSpace(0), FIELD);
-        return Arrays.copyOfRange(json, start, scanner.skip(start));
+        try {
+            return BsonDocument.parse("{id:" + new String(json, start, scanner.skip(start) - start, UTF_8) + "}")
+                    .get("id");
+        } catch (RuntimeException noExtendedJson) {
+            return null;
+        }
+    }
+
+    /** Ids that are documents count as one, which holds back too many letters and never too few. */
+    private static String meaningOf(@Nullable BsonValue id) {
+        if (id instanceof BsonString text) {
+            return "text " + text.getValue();
+        }
+        if (id instanceof BsonNumber number) {
+            return "number " + number.longValue();
+        }
+        return id instanceof BsonBinary binary ? "bytes " + HexFormat.of().formatHex(binary.getData()) : "other";
     }
 }

@@ -83,10 +83,6 @@ record ResendRecord(
         return record.partition() == null;
     }
 
-    boolean isVouchedForByOwnId() {
-        return !needsProof && key != null && key.isOwnId();
-    }
-
     /** A copy for one attempt, since a producer makes the headers that it sends read-only. With null, the producer picks the partition. */
     ProducerRecord<byte[], byte[]> copyFor(@Nullable Integer partition) {
         return new ProducerRecord<>(record.topic(), partition, record.key(), record.value(), record.headers());

@@ -33,6 +33,17 @@ class OwnIdsTest {
     }
 
     @Test
+    void doNotDependOnTheSpelling() {
+        assertThat(ofJson("{'_id':'a\\/\\u00e9'}")).isEqualTo(ofJson("{'_id':'a/é'}"));
+        assertThat(ofJson("{'_id':{'a': 1}}")).isNotNull().isEqualTo(ofJson("{'_id':{'a':1}}"));
+        assertThat(ofJson("{'_id':7}"))
+                .isEqualTo(ofJson("{'_id':7.0}"))
+                .isEqualTo(ofJson("{'_id':{'$numberLong':'7'}}"))
+                .isEqualTo(ofBson("{_id:{$numberLong:'7'}}"))
+                .isNotEqualTo(ofJson("{'_id':'7'}"));
+    }
+
+    @Test
     void areMissingFromWhatShowsNone() {
         assertThat(Stream.of("", "null", "{}", "{'_id':''}", "{'_id':7,}", "\0\0\0\0\1\0"))
                 .allMatch(value -> ofJson(value) == null);
