@@ -63,4 +63,17 @@ class MovedKeysIT {
 
         assertThat(check("--ids", "key")).doesNotContain(WARNING);
     }
+
+    @Test
+    void aLaterProducerWithAnotherPartitionerIsNoGrowth() {
+        send(now - 2000, murmur2(2));
+        send(now, number -> number % 2);
+
+        assertThat(check(
+                        "--ids",
+                        "key",
+                        "--start-from",
+                        Instant.ofEpochMilli(now - 1000).toString()))
+                .doesNotContain(WARNING);
+    }
 }

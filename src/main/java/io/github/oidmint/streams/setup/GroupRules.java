@@ -83,7 +83,8 @@ record GroupRules(Draft draft) {
         boolean isBehind = input.ends().entrySet().stream()
                 .anyMatch(end -> end.getKey().partition() < before
                         && end.getValue() > draft.startOffsets.getOrDefault(end.getKey(), 0L));
-        return (input.ends().size() > before && isBehind) || input.hasMovedKeys();
+        // A new group may have an input that was made again.
+        return (draft.newGroup.isEmpty() && input.ends().size() > before && isBehind) || input.hasMovedKeys();
     }
 
     private String newGroup(Snapshot.InputOffsets input) {

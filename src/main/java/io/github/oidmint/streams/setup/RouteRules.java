@@ -140,17 +140,25 @@ record RouteRules(Draft draft) {
         if (!known.namespace().equals(wanted.namespace())) {
             throw changed("--id-namespace", known.namespace(), anew());
         }
-        if (!hasOtherOutput
-                && !known.idForm().isEmpty()
-                && !wanted.idForm().isEmpty()
-                && !known.idForm().equals(wanted.idForm())
-                // Under a wrong --format, it has written only dead letters.
-                && (draft.cluster.hasHadRecords().test(wanted.output())
-                        || hasLostOutput(known)
-                        || draft.cluster.groupHasMembers().get())) {
+        if (!hasOtherOutput && !known.idForm().isEmpty() && !wanted.idForm().isEmpty()) {
+            requireSameForm(known, wanted.idForm());
+        }
+    }
+
+    private void requireSameForm(RouteRecord known, String form) {
+        if (known.idForm().equals(form)) {
+            return;
+        }
+        if (draft.cluster.hasHadRecords().test(known.output()) || hasLostOutput(known)) {
             throw new SetupException(
-                    "The application %s has written each id as %s, and would now write it as %s. A store would take each update for a new document. Give the earlier options again, or write to another output topic under this --application-id. If it has written only dead letters, just stop its other instances first."
-                            .formatted(draft.applicationId, known.idForm(), wanted.idForm()));
+                    "The application %s has written each id as %s, and would now write it as %s. A store would take each update for a new document. Give the earlier options again, or write to another output topic under this --application-id."
+                            .formatted(draft.applicationId, known.idForm(), form));
+        }
+        // It has written only dead letters so far, as under a wrong --format.
+        if (draft.cluster.groupHasMembers().get()) {
+            throw new SetupException(
+                    "The application %s is running, and would write each id as %s, where this instance would write it as %s. Stop its other instances first."
+                            .formatted(draft.applicationId, known.idForm(), form));
         }
     }
 
