@@ -1,5 +1,6 @@
 package io.github.oidmint.config;
 
+import io.github.oidmint.streams.setup.RouteConfig;
 import io.github.oidmint.streams.setup.TableRules;
 import java.util.List;
 import java.util.Optional;
@@ -56,6 +57,16 @@ public record ServiceConfig(Settings settings, List<Route> routes) {
             service.requireNoStrayInput();
         }
         return service;
+    }
+
+    /** Whether another route writes to its output, and may have other documents under the same keys. */
+    public boolean sharesOutput(Route route) {
+        RouteConfig own = route.config();
+        return routes.stream()
+                .filter(other -> !other.name().equals(route.name()))
+                .map(Route::config)
+                .anyMatch(other -> other.outputTopic().equals(own.outputTopic())
+                        && !other.idNamespace().equals(own.idNamespace()));
     }
 
     private static List<String> chosenNames(Settings settings) {

@@ -1,12 +1,14 @@
 package io.github.oidmint.service;
 
+import io.github.oidmint.SetupException;
 import io.github.oidmint.Warnings;
-import io.github.oidmint.config.MemoryBudget;
 import io.github.oidmint.config.Route;
+import io.github.oidmint.config.ServiceConfig;
 import io.github.oidmint.id.Node;
 import io.github.oidmint.id.ObjectIdGenerator;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.GroupAdmin;
+import io.github.oidmint.kafka.Topic;
 import io.github.oidmint.streams.Enricher;
 import io.github.oidmint.streams.setup.Finding;
 import io.github.oidmint.streams.setup.InnerTopic;
@@ -22,7 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.kafka.common.TopicPartition;
 
-/** A route's start-up in the service, which {@code run} and {@code check} share: the library's plan, and two checks more. */
+/** A route's start-up in the service, which {@code run} and {@code check} share: the library's plan, and a few checks more. */
 public final class Preflight {
     private Preflight() {}
 
@@ -34,12 +36,19 @@ public final class Preflight {
     }
 
     /** Changes nothing. */
-    public static Plan plan(Route route, MemoryBudget memory, ClusterClient cluster) {
+    public static Plan plan(ServiceConfig service, Route route, ClusterClient cluster) {
         RouteConfig config = route.config();
         Plan plan = new StartUp(cluster, config, route.streams().parsed()).plan(route.defaultId());
         List<Finding> more = new ArrayList<>();
-        plan.topic(config.inputTopic()).flatMap(memory::shortage).ifPresent(more::add);
+        plan.topic(config.inputTopic()).flatMap(service.memory(route)::shortage).ifPresent(more::add);
         registry(route).ifPresent(more::add);
+        if (service.sharesOutput(route) && createsCompactedOutput(config, plan)) {
+            more.add(new Finding.Failed(
+                    "output topic",
+                    new SetupException(
+                            "Several routes write to %s, which would be created compacted like %s. Of two documents with one key, compaction would leave only one. Add --output-key id or --output-key mongodb. If the inputs share no key, create the topic yourself."
+                                    .formatted(config.outputTopic(), config.inputTopic()))));
+        }
         if (config.stopAfterDeadLetters() != RouteConfig.NEVER_STOP
                 && !plan.and(more).hasFailed()) {
             Enricher enricher = trialEnricher(route, plan, new Warnings(unheard -> {}));
@@ -53,6 +62,12 @@ public final class Preflight {
                             config.stopAfterDeadLetters())));
         }
         return plan.and(more);
+    }
+
+    private static boolean createsCompactedOutput(RouteConfig route, Plan plan) {
+        return route.outputKey() == null
+                && plan.topic(route.outputTopic()).isEmpty()
+                && plan.topic(route.inputTopic()).filter(Topic::isCompacted).isPresent();
     }
 
     /**

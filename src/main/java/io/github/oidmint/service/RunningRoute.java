@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.github.oidmint.Warnings;
 import io.github.oidmint.config.MemoryBudget;
 import io.github.oidmint.config.Route;
+import io.github.oidmint.config.ServiceConfig;
 import io.github.oidmint.id.ObjectIdGenerator;
 import io.github.oidmint.kafka.ClusterClient;
 import io.github.oidmint.kafka.Topic;
@@ -55,6 +56,7 @@ final class RunningRoute implements AutoCloseable {
     /** After these the JVM is not to be trusted, or a twin has taken over and must not be pushed out in turn. */
     private static final List<Class<?>> FATAL = List.of(Error.class, FencedInstanceIdException.class);
 
+    private final ServiceConfig service;
     private final Route route;
     private final RouteConfig config;
     private final MemoryBudget memory;
@@ -66,11 +68,12 @@ final class RunningRoute implements AutoCloseable {
     private volatile @Nullable StartedRoute started;
     private volatile @Nullable Map<TopicPartition, Long> endsBeforeWaiting;
 
-    RunningRoute(Route route, MemoryBudget memory, List<String> awaitedTopics, Warnings warnings) {
+    RunningRoute(ServiceConfig service, Route route, Warnings warnings) {
+        this.service = service;
         this.route = route;
         this.config = route.config();
-        this.memory = memory;
-        this.awaitedTopics = awaitedTopics;
+        this.memory = service.memory(route);
+        this.awaitedTopics = service.awaitedTopics(route);
         this.monitor = new RouteMonitor(route, warnings);
     }
 
@@ -95,7 +98,7 @@ final class RunningRoute implements AutoCloseable {
             Optional.ofNullable(route.registry()).ifPresent(HttpSchemaRegistry::ping);
             return;
         }
-        plan = Preflight.plan(route, memory, startUp.cluster());
+        plan = Preflight.plan(service, route, startUp.cluster());
         if (endsBeforeWaiting != null) {
             plan = Preflight.afterWaiting(plan, endsBeforeWaiting);
         }

@@ -39,9 +39,8 @@ public final class Service {
         this.settings = config.settings();
         this.routes = config.routes().stream()
                 .map(route -> new RunningRoute(
+                        config,
                         route,
-                        config.memory(route),
-                        config.awaitedTopics(route),
                         route.isNamed() ? Warnings.logged() : config.settings().warnings()))
                 .toList();
     }

@@ -118,6 +118,29 @@ class RoutesIT {
     }
 
     @Test
+    void routesThatKeepTheirKeysGetNoSharedOutputThatIsCompacted() throws IOException {
+        String output = TestCluster.newName();
+        for (String name : List.of("eu", "us")) {
+            String input = TestCluster.createTopic(TestCluster.newName(), 1, Map.of("cleanup.policy", "compact"));
+            file.append("oidmint.route.%1$s.input.topic=%2$s%noidmint.route.%1$s.output.topic=%3$s%n"
+                    .formatted(name, input, output));
+        }
+        file.append("oidmint.ids=hash\n");
+
+        Cli refused = Cli.start(command("run")).awaitExit();
+        assertThat(refused.exitCode()).isEqualTo(1);
+        assertThat(refused.err()).contains("Several routes write to " + output, "--output-key id");
+        assertThat(Cli.start(command("check", "--output-key", "id")).awaitExit().exitCode())
+                .isZero();
+        assertThat(Cli.start(command("check", "--id-namespace", "one"))
+                        .awaitExit()
+                        .exitCode())
+                .isZero();
+        TestCluster.createTopic(output, 1, Map.of("cleanup.policy", "compact"));
+        assertThat(Cli.start(command("check")).awaitExit().exitCode()).isZero();
+    }
+
+    @Test
     void aRouteWaitsForItsInputHoldsNoOtherBackAndThenReadsAllOfIt() throws IOException {
         Pipeline items = Pipeline.from(TestCluster.newName());
         route("order_items", items, "start.from=latest");

@@ -48,8 +48,7 @@ public final class CheckReport {
 
     private void check(ServiceConfig service, Route route) {
         try (ClusterClient cluster = ClusterClient.connect(route.streams().given())) {
-            Plan plan =
-                    mustWait(service, route, cluster) ? null : Preflight.plan(route, service.memory(route), cluster);
+            Plan plan = mustWait(service, route, cluster) ? null : Preflight.plan(service, route, cluster);
             if (plan == null) {
                 Preflight.registry(route).ifPresent(this::add);
             } else {
