@@ -220,7 +220,7 @@ public record RouteRecord(
             return Optional.of(new RouteRecord(
                     generation,
                     json.text("input"),
-                    (int) json.number("inputPartitions"),
+                    json.text("inputPartitions").isEmpty() ? 0 : (int) json.number("inputPartitions"),
                     json.text("output"),
                     json.text("outputId"),
                     json.text("ids"),
