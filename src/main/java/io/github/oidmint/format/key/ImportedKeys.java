@@ -1,12 +1,7 @@
 package io.github.oidmint.format.key;
 
-import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
-import com.fasterxml.jackson.databind.node.MissingNode;
 import io.github.oidmint.Internal;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -20,7 +15,6 @@ import org.jspecify.annotations.Nullable;
 public final class ImportedKeys {
     private static final String IMPORTED = "imported as ";
     private static final String BINARY = IMPORTED + KeyShape.BINARY;
-    private static final ObjectReader JSON = new ObjectMapper().reader(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
     private @Nullable String shape;
 
@@ -51,7 +45,7 @@ public final class ImportedKeys {
         if (value.length == 0 || Character.isWhitespace(value[0])) {
             return BINARY;
         }
-        JsonNode json = parse(value);
+        JsonNode json = KeyTrees.read(value);
         if (!json.isContainerNode()) {
             String plain = JsonKeys.plainShape(value, new RecordHeaders());
             return switch (plain) {
@@ -72,14 +66,5 @@ public final class ImportedKeys {
         return shape.length() > KeyShape.MAX_CHARS || json.valueStream().anyMatch(JsonNode::isNull)
                 ? KeyShape.UNKNOWN
                 : shape;
-    }
-
-    /** Missing unless it is an object or an array. */
-    static JsonNode parse(byte[] value) {
-        try {
-            return value[0] == '{' || value[0] == '[' ? JSON.readTree(value) : MissingNode.getInstance();
-        } catch (IOException noJson) {
-            return MissingNode.getInstance();
-        }
     }
 }

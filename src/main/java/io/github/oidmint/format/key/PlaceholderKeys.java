@@ -39,7 +39,7 @@ public final class PlaceholderKeys {
         if (!key.shape().isEmpty()
                 && end > NULL.length
                 && Arrays.equals(value, end - NULL.length, end, NULL, 0, NULL.length)) {
-            JsonNode json = ImportedKeys.parse(value);
+            JsonNode json = KeyTrees.read(value);
             if (json.isContainerNode() && json.valueStream().allMatch(JsonNode::isNull)) {
                 throw new BadRecordException(
                         Reason.NO_KEY,

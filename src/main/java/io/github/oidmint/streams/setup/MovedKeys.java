@@ -27,11 +27,17 @@ record MovedKeys(ClusterClient cluster, Topic input) {
     /** A key's first record among those that were read, and whether the default partitioner would put it there. */
     private record Placed(long timestamp, boolean isInPlace) {}
 
-    /** Whether a route that goes on from these offsets would meet any. It reads a few records of two partitions. */
-    boolean areAhead(Map<TopicPartition, Long> next) {
+    /**
+     * Whether a route that goes on from the next offsets would meet any. It reads a few records of two partitions.
+     *
+     * @param starts each partition's first offset
+     */
+    boolean areAhead(Map<TopicPartition, Long> next, Map<TopicPartition, Long> starts) {
         List<TopicPartition> partitions = input.topicPartitions();
+        if (partitions.size() == 1) {
+            return false;
+        }
         TopicPartition newest = partitions.get(partitions.size() - 1);
-        var starts = cluster.offsets(partitions, OffsetSpec.earliest(), READ_COMMITTED);
         var ends = cluster.offsets(partitions, OffsetSpec.latest(), READ_COMMITTED);
         for (TopicPartition older : partitions.subList(0, partitions.size() - 1)) {
             long from = Math.max(next.getOrDefault(older, 0L), starts.getOrDefault(older, 0L));

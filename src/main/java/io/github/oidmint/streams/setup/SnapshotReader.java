@@ -120,11 +120,12 @@ final class SnapshotReader {
         Map<TopicPartition, Long> startingPoint =
                 StartUp.hasOffsets(committed, input.name()) ? Map.of() : startingPoint(partitions);
         Map<TopicPartition, Long> next = startingPoint.isEmpty() ? committed : startingPoint;
+        Map<TopicPartition, Long> starts = cluster.offsets(partitions, OffsetSpec.earliest(), READ_UNCOMMITTED);
         return new Snapshot.InputOffsets(
-                cluster.offsets(partitions, OffsetSpec.earliest(), READ_UNCOMMITTED),
+                starts,
                 cluster.offsets(partitions, OffsetSpec.latest(), READ_UNCOMMITTED),
                 startingPoint,
-                route.ids().followsKeys() && new MovedKeys(cluster, input).areAhead(next));
+                route.ids().followsKeys() && new MovedKeys(cluster, input).areAhead(next, starts));
     }
 
     private Map<TopicPartition, Long> startingPoint(List<TopicPartition> partitions) {
