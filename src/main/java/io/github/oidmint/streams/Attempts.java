@@ -83,7 +83,7 @@ public final class Attempts {
         if (record.headers().lastHeader(DeadLetters.OVERTAKEN) != null) {
             throw new BadRecordException(
                     Reason.OVERTAKEN,
-                    "The record has its own id or is a tombstone, and was resent after a later record for the same document may have passed, so it could undo that one."
+                    "The record updates or deletes a document, and was resent after a later record for that document may have passed, so it could undo that one."
                             + " If it is out of date, skip this letter. If not, name the letter in the file of mended records that 'dead-letters resend' takes.");
         }
     }
