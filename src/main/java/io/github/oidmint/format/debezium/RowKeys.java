@@ -58,13 +58,9 @@ final class RowKeys implements KeyReader {
                 for (int i = 0; i < columns.length; i++) {
                     column = type.fields.get(i).name;
                     boolean isNull = columns[i].peek() == 'n';
-                    boolean isText = value.add(type.fields.get(i).type, columns[i]);
-                    shape.add(
-                            isNull
-                                    ? KeyShape.nullColumn(column)
-                                    : KeyValue.isTime(type.fields.get(i).type)
-                                            ? KeyShape.timeColumn(column)
-                                            : KeyShape.column(column, isText));
+                    ConnectType columnType = type.fields.get(i).type;
+                    boolean isText = value.add(columnType, columns[i]);
+                    shape.add(isNull ? KeyShape.nullColumn(column) : shapeOf(column, columnType, isText));
                 }
             } else if (payload.schema == null && in.peek() == '[') {
                 // It is a key's value already, as a user gives one.
@@ -79,6 +75,10 @@ final class RowKeys implements KeyReader {
         } catch (UnfitValueException e) {
             throw unreadable(column, e);
         }
+    }
+
+    private static String shapeOf(String column, ConnectType type, boolean isText) {
+        return KeyValue.isTime(type) ? KeyShape.timeColumn(column) : KeyShape.column(column, isText);
     }
 
     @Override

@@ -76,10 +76,7 @@ record GroupRules(Draft draft) {
 
     /** The route record tells of growth since the last start, and only the records themselves of growth before that. */
     private boolean mayReadKeysOutOfOrder(Snapshot.InputOffsets input) {
-        int before = draft.routeRecord
-                .filter(known -> known.input().equals(draft.route.inputTopic()))
-                .map(RouteRecord::inputPartitions)
-                .orElse(0);
+        int before = recordOfInput().map(RouteRecord::inputPartitions).orElse(0);
         boolean isBehind = input.ends().entrySet().stream()
                 .anyMatch(end -> end.getKey().partition() < before
                         && end.getValue() > draft.startOffsets.getOrDefault(end.getKey(), 0L));
@@ -141,9 +138,12 @@ record GroupRules(Draft draft) {
     }
 
     private boolean hasLostOffsets() {
-        return draft.routeRecord
-                .filter(known -> known.hasRun() && known.input().equals(draft.route.inputTopic()))
-                .isPresent();
+        return recordOfInput().filter(RouteRecord::hasRun).isPresent();
+    }
+
+    /** Empty also if the route has moved here from another input. */
+    private Optional<RouteRecord> recordOfInput() {
+        return draft.routeRecord.filter(known -> known.input().equals(draft.route.inputTopic()));
     }
 
     private <T> T fromCoordinator(Supplier<T> answer, String kind, String brokerSettings) {

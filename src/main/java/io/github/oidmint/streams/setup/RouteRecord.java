@@ -175,11 +175,9 @@ public record RouteRecord(
         }
     }
 
-    /** Whether the topic has the output's name, and is not the one that the application has written to. */
-    boolean hasLost(Topic topic) {
-        return topic.name().equals(output)
-                && !outputId.isEmpty()
-                && !outputId.equals(topic.id().toString());
+    /** Whether this topic of the output's name is another one than the application has written to. */
+    boolean hasLost(Topic outputTopic) {
+        return !outputId.isEmpty() && !outputId.equals(outputTopic.id().toString());
     }
 
     public boolean has(IdKind kind) {

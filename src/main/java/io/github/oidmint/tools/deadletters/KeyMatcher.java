@@ -18,7 +18,7 @@ record KeyMatcher(String topic, @Nullable KeyReader values) {
     /** Equal for the records of one document. */
     record DocumentKey(KeyMatcher matcher, int partition, ByteBuffer bytes) {
         boolean spansPartitions() {
-            return partition == BY_OWN_ID || matcher.values != null;
+            return isOwnId() || matcher.values != null;
         }
 
         boolean isOwnId() {
